@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.25)
+
+if(NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
+    find_program(CMAKE_C_COMPILER NAMES clang-19 clang REQUIRED)
+endif()
+project(Reprise VERSION 0.1.0 LANGUAGES C ASM)
+
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
+    message(FATAL_ERROR "Reprise needs clang 19 or later, for C23 and guaranteed tail calls.")
+endif()
+
+option(REPRISE_ASSERTIONS "Check ASSERT conditions too" OFF)
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+# Java's arithmetic wraps and never fuses, and the heap is read through many types.
+add_compile_options(-Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno
+                    -ftls-model=initial-exec -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_compile_definitions(_GNU_SOURCE $<$<BOOL:${REPRISE_ASSERTIONS}>:REPRISE_ASSERTIONS>)
+add_link_options(-fuse-ld=lld)
+include_directories(src)
+
+include(cmake/FindJdk.cmake)
+
+function(collect_sources result)
+    list(TRANSFORM ARGN PREPEND src/ OUTPUT_VARIABLE folders)
+    list(TRANSFORM folders APPEND /*.[cS] OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# The layers that know nothing of a running VM. Programs that link only these prove it.
+collect_sources(pure_sources base classfile layout compiler)
+add_library(pure STATIC ${pure_sources})
+target_link_libraries(pure PUBLIC m)
+
+collect_sources(vm_sources object code thread heap sync link interpret jit observe jdk launch)
+if(vm_sources)
+    include(cmake/Image.cmake)
+endif()
+
+# Each file is a cmocka program of its own, linked with no VM.
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} pure cmocka)
+    target_compile_definitions(${name} PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
+endforeach()
+
+include(cmake/Tools.cmake OPTIONAL)

@@ -1,0 +1,52 @@
+/*
+ * arena.h: memory that is allocated piece by piece and released all at once. An arena belongs to one
+ * thread at a time. `Arena arena = { .account = MEMORY_COMPILER };` is an empty one.
+ */
+#pragma once
+
+#include "base/memory.h"
+
+#include <string.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+typedef struct {
+    uint8_t *next;
+    uint8_t *end;
+    ArenaChunk *chunks;
+    size_t size; /* of all chunks */
+    MemoryAccount account;
+} Arena;
+
+void arena_grow(Arena *arena, size_t size);
+
+/* Eight-byte aligned, with arbitrary contents. */
+static inline void *arena_allocate_uninitialized(Arena *arena, size_t size)
+{
+    size = align_up(size, 8);
+    if (UNLIKELY((size_t)(arena->end - arena->next) <= size))
+        arena_grow(arena, size);
+    uint8_t *block = arena->next;
+    arena->next += size;
+    return block;
+}
+
+static inline void *arena_allocate(Arena *arena, size_t size)
+{
+    return memset(arena_allocate_uninitialized(arena, size), 0, size);
+}
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))
+
+void *arena_copy(Arena *arena, const void *source, size_t size);
+
+/* Copies `length` bytes and adds a terminator. */
+char *arena_copy_text(Arena *arena, const char *text, size_t length);
+PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
+
+/* Leaves the arena empty and ready for use. */
+void arena_release(Arena *arena);
+
+/* Declares an arena that is released when its block ends. */
+#define SCRATCH_ARENA(name) __attribute__((cleanup(arena_release))) Arena name = { .account = MEMORY_OTHER }

@@ -1,0 +1,102 @@
+#include "base/memory.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static _Atomic size_t bytes_in_use[MEMORY_ACCOUNT_COUNT];
+
+void memory_charge(MemoryAccount account, ptrdiff_t bytes)
+{
+    atomic_fetch_add_explicit(&bytes_in_use[account], (size_t)bytes, memory_order_relaxed);
+}
+
+size_t memory_in_use(MemoryAccount account)
+{
+    return atomic_load_explicit(&bytes_in_use[account], memory_order_relaxed);
+}
+
+const char *memory_account_title(MemoryAccount account)
+{
+    static const char *const titles[] = {
+#define X(name, title) title,
+        MEMORY_ACCOUNTS(X)
+#undef X
+    };
+    return titles[account];
+}
+
+void *memory_allocate(MemoryAccount account, size_t size)
+{
+    void *block = calloc(1, size ? size : 1);
+    if (!block)
+        FATAL("out of memory: %zu bytes for %s", size, memory_account_title(account));
+    memory_charge(account, (ptrdiff_t)size);
+    return block;
+}
+
+void *memory_resize(MemoryAccount account, void *block, size_t old_size, size_t new_size)
+{
+    uint8_t *resized = realloc(block, new_size ? new_size : 1);
+    if (!resized)
+        FATAL("out of memory: %zu bytes for %s", new_size, memory_account_title(account));
+    if (new_size > old_size)
+        memset(resized + old_size, 0, new_size - old_size);
+    memory_charge(account, (ptrdiff_t)new_size - (ptrdiff_t)old_size);
+    return resized;
+}
+
+void memory_release(MemoryAccount account, void *block, size_t size)
+{
+    if (!block)
+        return;
+    memory_charge(account, -(ptrdiff_t)size);
+    free(block);
+}
+
+static int protection_of(PageAccess access)
+{
+    if (access == PAGES_INACCESSIBLE)
+        return PROT_NONE;
+    return PROT_READ | PROT_WRITE | (access == PAGES_EXECUTABLE ? PROT_EXEC : 0);
+}
+
+static uint8_t *map(uintptr_t wanted, size_t size, PageAccess access)
+{
+    uint8_t *start =
+        mmap((void *)wanted, size, protection_of(access), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? nullptr : start;
+}
+
+uint8_t *pages_reserve(size_t size, PageAccess access)
+{
+    return map(0, size, access);
+}
+
+uint8_t *pages_reserve_between(uintptr_t lowest, uintptr_t highest, size_t size, PageAccess access)
+{
+    constexpr size_t step = 16 * MEGABYTE;
+    for (uintptr_t wanted = align_up(lowest, 2 * MEGABYTE); wanted + size <= highest; wanted += step) {
+        uint8_t *start = map(wanted, size, access);
+        if (!start || (uintptr_t)start == wanted)
+            return start;
+        pages_release(start, size);
+    }
+    return nullptr;
+}
+
+void pages_protect(uint8_t *start, size_t size, PageAccess access)
+{
+    CHECK(mprotect(start, size, protection_of(access)) == 0);
+}
+
+void pages_discard(uint8_t *start, size_t size)
+{
+    CHECK(madvise(start, size, MADV_DONTNEED) == 0);
+}
+
+void pages_release(uint8_t *start, size_t size)
+{
+    CHECK(munmap(start, size) == 0);
+}
