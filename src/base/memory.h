@@ -22,7 +22,7 @@ typedef enum : uint8_t {
 #define X(name, title) MEMORY_##name,
     MEMORY_ACCOUNTS(X)
 #undef X
-        MEMORY_ACCOUNT_COUNT
+    MEMORY_ACCOUNT_COUNT
 } MemoryAccount;
 
 /* Zeroed memory from the C heap. Running out is fatal. The size is given again on release. */

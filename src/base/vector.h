@@ -33,10 +33,10 @@ void *vector_grow_on_heap(MemoryAccount account, void *items, uint32_t *capacity
 #define VECTOR_PUSH(arena, vector, ...) VECTOR_ADD_WITH(vector_grow_in_arena, arena, vector, __VA_ARGS__)
 #define VECTOR_APPEND(account, vector, ...) VECTOR_ADD_WITH(vector_grow_on_heap, account, vector, __VA_ARGS__)
 
-#define VECTOR_RELEASE(account, vector)                                                          \
-    do {                                                                                         \
-        memory_release(account, (vector)->items, (vector)->capacity * VECTOR_ITEM_SIZE(vector)); \
-        *(vector) = (typeof(*(vector))){};                                                       \
+#define VECTOR_RELEASE(account, vector)                                                         \
+    do {                                                                                        \
+        memory_release(account, (vector)->items, (vector)->capacity *VECTOR_ITEM_SIZE(vector)); \
+        *(vector) = (typeof(*(vector))){};                                                      \
     } while (0)
 
 #define VECTOR_POP(vector) ((vector)->items[--(vector)->count])

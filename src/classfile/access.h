@@ -26,17 +26,17 @@ typedef enum : uint16_t {
 } __attribute__((flag_enum)) AccessFlags;
 
 /* name, bit, the annotation's descriptor */
-#define VM_ANNOTATIONS(X)                                                            \
-    X(CALLER_SENSITIVE, 0, "Ljdk/internal/reflect/CallerSensitive;")                 \
-    X(HIDDEN, 1, "Ljdk/internal/vm/annotation/Hidden;")                              \
-    X(FORCE_INLINE, 2, "Ljdk/internal/vm/annotation/ForceInline;")                   \
-    X(DONT_INLINE, 3, "Ljdk/internal/vm/annotation/DontInline;")                     \
-    X(STABLE, 4, "Ljdk/internal/vm/annotation/Stable;")                              \
-    X(INTRINSIC_CANDIDATE, 5, "Ljdk/internal/vm/annotation/IntrinsicCandidate;")     \
+#define VM_ANNOTATIONS(X)                                                             \
+    X(CALLER_SENSITIVE, 0, "Ljdk/internal/reflect/CallerSensitive;")                  \
+    X(HIDDEN, 1, "Ljdk/internal/vm/annotation/Hidden;")                               \
+    X(FORCE_INLINE, 2, "Ljdk/internal/vm/annotation/ForceInline;")                    \
+    X(DONT_INLINE, 3, "Ljdk/internal/vm/annotation/DontInline;")                      \
+    X(STABLE, 4, "Ljdk/internal/vm/annotation/Stable;")                               \
+    X(INTRINSIC_CANDIDATE, 5, "Ljdk/internal/vm/annotation/IntrinsicCandidate;")      \
     X(CHANGES_CURRENT_THREAD, 6, "Ljdk/internal/vm/annotation/ChangesCurrentThread;") \
-    X(RESERVED_STACK_ACCESS, 7, "Ljdk/internal/vm/annotation/ReservedStackAccess;")  \
-    X(SCOPED, 8, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;")                    \
-    X(LAMBDA_FORM, 9, "Ljava/lang/invoke/LambdaForm$Compiled;")                      \
+    X(RESERVED_STACK_ACCESS, 7, "Ljdk/internal/vm/annotation/ReservedStackAccess;")   \
+    X(SCOPED, 8, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;")                     \
+    X(LAMBDA_FORM, 9, "Ljava/lang/invoke/LambdaForm$Compiled;")                       \
     X(CONTENDED, 10, "Ljdk/internal/vm/annotation/Contended;")
 
 typedef enum : uint16_t {

@@ -4,23 +4,23 @@
 #include "base/check.h"
 
 /* name, Java keyword, descriptor letter, bytes in a field. The first eight are in `newarray`'s order. */
-#define KINDS(X)                       \
-    X(BOOLEAN, "boolean", 'Z', 1)      \
-    X(CHAR, "char", 'C', 2)            \
-    X(FLOAT, "float", 'F', 4)          \
-    X(DOUBLE, "double", 'D', 8)        \
-    X(BYTE, "byte", 'B', 1)            \
-    X(SHORT, "short", 'S', 2)          \
-    X(INT, "int", 'I', 4)              \
-    X(LONG, "long", 'J', 8)            \
-    X(REFERENCE, "reference", 'L', 4)  \
+#define KINDS(X)                      \
+    X(BOOLEAN, "boolean", 'Z', 1)     \
+    X(CHAR, "char", 'C', 2)           \
+    X(FLOAT, "float", 'F', 4)         \
+    X(DOUBLE, "double", 'D', 8)       \
+    X(BYTE, "byte", 'B', 1)           \
+    X(SHORT, "short", 'S', 2)         \
+    X(INT, "int", 'I', 4)             \
+    X(LONG, "long", 'J', 8)           \
+    X(REFERENCE, "reference", 'L', 4) \
     X(VOID, "void", 'V', 0)
 
 typedef enum : uint8_t {
 #define X(name, keyword, letter, size) KIND_##name,
     KINDS(X)
 #undef X
-        KIND_COUNT
+    KIND_COUNT
 } Kind;
 
 static inline Kind kind_of_newarray_operand(uint8_t operand)

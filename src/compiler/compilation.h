@@ -25,7 +25,7 @@ typedef enum : uint8_t {
 #define X(name, text) CPU_##name,
     CPU_FEATURES(X)
 #undef X
-        CPU_FEATURE_COUNT
+    CPU_FEATURE_COUNT
 } CpuFeature;
 
 constexpr int32_t NORMAL_ENTRY = -1;

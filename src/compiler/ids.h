@@ -36,5 +36,5 @@ typedef enum : uint8_t {
 #define X(name, text) TRAP_##name,
     TRAP_REASONS(X)
 #undef X
-        TRAP_REASON_COUNT
+    TRAP_REASON_COUNT
 } TrapReason;

@@ -53,9 +53,9 @@ typedef struct {
     /* For a target known only at run time: if the word at this offset in a class equals this class, it is
      * a subtype. If not, it is none, unless the offset is that of never_a_supertype. */
     uint32_t check_offset;
-    NarrowClass component; /* of an array; for a primitive array, the primitive type's class */
-    NarrowClass array;     /* the class of arrays of this class, or zero until one is asked for */
-    Reference mirror;      /* never moves */
+    NarrowClass component;  /* of an array; for a primitive array, the primitive type's class */
+    NarrowClass array;      /* the class of arrays of this class, or zero until one is asked for */
+    Reference mirror;       /* never moves */
     uint32_t instance_size; /* bytes, aligned, header included; of an array, the offset of element 0 */
     _Atomic ClassState state;
     ClassShape shape;
@@ -71,7 +71,8 @@ static inline int32_t virtual_table_offset(uint32_t dispatch_index)
 
 static inline const SecondarySlot *secondary_slot(const ClassHead *class, NarrowClass target)
 {
-    uint32_t offset = (class->secondary_multiplier * target.bits >> SECONDARY_HASH_SHIFT) & class->secondary_mask;
+    uint32_t offset =
+        (class->secondary_multiplier * target.bits >> SECONDARY_HASH_SHIFT) & class->secondary_mask;
     return (const SecondarySlot *)(uintptr_t)(class->secondary_table + offset);
 }
 

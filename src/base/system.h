@@ -1,0 +1,24 @@
+/* system.h: clocks, the machine's size, and the lock that guards short sections of VM code. */
+#pragma once
+
+#include "base/check.h"
+
+#include <pthread.h>
+
+int64_t system_monotonic_nanoseconds(void);
+int64_t system_nanoseconds_since_start(void);
+int32_t system_processor_count(void);
+size_t system_physical_memory(void);
+
+/* Zeroed is unlocked. A thread must not reach a safepoint, allocate or run Java while it holds one. */
+typedef pthread_mutex_t Mutex;
+
+static inline void mutex_unlock_at_exit(Mutex **mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+/* Holds the mutex until the enclosing block ends. */
+#define HOLD(mutex)                                                             \
+    __attribute__((cleanup(mutex_unlock_at_exit))) Mutex *held_mutex = (mutex); \
+    pthread_mutex_lock(held_mutex)

@@ -1,0 +1,81 @@
+/*
+ * heap.h: allocation and the barriers, as the rest of the VM sees them.
+ *
+ * Allocation returns zeroed objects, or null with an exception. What it returns has STATUS_UNLOGGED
+ * clear until the next safepoint, immovable objects apart.
+ */
+#pragma once
+
+#include "thread/handles.h"
+
+/* From the flags, after metadata_initialize. Returns a complaint, or null. */
+const char *heap_initialize(void);
+
+/* Each thread that allocates or stores calls these on itself, while attached. */
+void heap_attach_thread(Thread *thread);
+void heap_detach_thread(Thread *thread);
+
+/* Refills the thread's buffer or collects, and writes the header, and the length if it is an array. */
+Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length);
+
+/* Null if the buffer has no room. No safepoint. */
+static inline Object *heap_try_allocate(Thread *thread, const Class *class, size_t size)
+{
+    Object *object = (Object *)thread->head.allocation_top;
+    if (UNLIKELY((size_t)(thread->head.allocation_end - thread->head.allocation_top) < size))
+        return nullptr;
+    thread->head.allocation_top += size;
+    object->class = class_narrow(class);
+    return object;
+}
+
+/* The class is initialized, or being so, and not abstract. Registers the object if it has a finalizer. */
+Object *heap_new_instance(Thread *thread, const Class *class);
+
+/* Throws for a negative or impossible length. */
+Object *heap_new_array(Thread *thread, const Class *class, int32_t length);
+Object *heap_new_multi_array(Thread *thread, const Class *class, uint32_t dimensions, const int32_t *lengths);
+Object *heap_clone(Thread *thread, Handle original);
+
+/* In the first 2 GB, from IMMOVABLE_LOWEST, for ever: these objects are roots. Never collects or throws,
+ * so it is no safepoint. `size` is object_size's, once the caller has filled in a mirror's class or an
+ * array's length. Stores into them need the barrier at once. */
+Object *heap_new_immovable(const Class *class, size_t size);
+
+/* The barrier's slow path: `slot`, in `object`, is about to change. No safepoint; runs on either stack. */
+void heap_log_store(Thread *thread, Object *object, Reference *slot);
+void heap_log_stores(Thread *thread, Object *object, Reference *first, size_t count);
+
+static inline void heap_before_store(Thread *thread, Object *object, Reference *slot)
+{
+    if (UNLIKELY(atomic_load_explicit(&object->status, memory_order_relaxed) & STATUS_UNLOGGED))
+        heap_log_store(thread, object, slot);
+}
+
+/* The stores and the copy are no safepoints. */
+static inline void heap_store(Thread *thread, Object *object, size_t offset, const Object *value)
+{
+    heap_before_store(thread, object, object_slot(object, offset));
+    *object_slot(object, offset) = reference_encode(value);
+}
+
+static inline void heap_store_element(Thread *thread, Object *array, int32_t index, const Object *value)
+{
+    heap_store(thread, array, array_base_offset(KIND_REFERENCE) + (size_t)index * sizeof(Reference), value);
+}
+
+/* The ranges may overlap. No type check. */
+void heap_copy_references(Thread *thread, Object *target, Reference *to, const Reference *from, size_t count);
+
+/* Every load of a referent or from a weak table goes through here. Marking happens in a pause, so there
+ * is nothing to tell the collector. */
+static inline Object *heap_load_weak(const Reference *slot)
+{
+    return reference_decode(*slot);
+}
+
+/* Never zero. No safepoint. */
+int32_t heap_identity_hash(Thread *thread, Object *object);
+
+/* A full collection, as System.gc asks for. */
+void heap_collect(Thread *thread);

@@ -1,0 +1,70 @@
+/* loader.h: finding and defining classes. */
+#pragma once
+
+#include "object/upcalls.h"
+#include "thread/handles.h"
+
+/* Maps the JDK's image and loads the core classes. Returns a complaint, or null. */
+const char *loader_boot(Thread *thread, const char *java_home);
+
+/* For -Xbootclasspath/a and --patch-module, before loader_boot. */
+void loader_append_boot_path(const char *path_list);
+void loader_patch_module(const char *module, const char *path_list);
+
+/* The boot loader for null. No safepoint. */
+Loader *loader_of(Thread *thread, Object *class_loader);
+
+static inline Handle loader_handle(const Loader *loader)
+{
+    return (Handle){ loader->object };
+}
+
+/* A slot in the first 2 GB that keeps `object` alive as long as the loader. No safepoint. */
+Reference *loader_new_root(Thread *thread, Loader *loader, const Object *object);
+
+/* What the loader has already given for this name. No safepoint. */
+Class *loader_find_loaded(const Loader *loader, const Symbol *name);
+
+/* `name` may be an array's. If the class is absent, the boot loader returns null with no exception, and
+ * others throw what their loadClass threw. */
+Class *loader_try_load(Thread *thread, Loader *loader, const Symbol *name);
+
+/* The same, but an absent class is a NoClassDefFoundError. */
+Class *loader_load(Thread *thread, Loader *loader, const Symbol *name);
+
+/* The class of the type that starts at `descriptor`, which may be primitive or void. */
+Class *loader_load_type(Thread *thread, Loader *loader, const char *descriptor);
+
+typedef struct {
+    Loader *loader;
+    const uint8_t *bytes; /* copied, unless trusted */
+    uint32_t length;
+    const Symbol *name; /* the name that it must have, or null; of a hidden class, the name to give it */
+    const char *source;
+    Handle protection_domain;
+    Handle class_data;
+    Class *nest_host; /* of a hidden nestmate */
+    bool is_hidden;
+    bool is_trusted;
+    bool honours_annotations;
+} Definition;
+
+Class *class_define(Thread *thread, const Definition *definition);
+
+/* Throws only past 255 dimensions; otherwise no safepoint. */
+Class *class_array_of(Thread *thread, Class *component);
+
+bool class_link(Thread *thread, Class *class);
+bool class_initialize_slowly(Thread *thread, Class *class);
+
+/* True also while this thread is initializing it. */
+static inline bool class_initialize(Thread *thread, Class *class)
+{
+    return LIKELY(class_is_initialized(class)) || class_initialize_slowly(thread, class);
+}
+
+/* Never null: a class whose claim fails is its own host. Throws only a VirtualMachineError. */
+Class *class_nest_host(Thread *thread, Class *class);
+
+/* As Class.getModifiers gives them. */
+AccessFlags class_modifiers(const Class *class);

@@ -1,0 +1,35 @@
+/*
+ * metadata.h: the space that holds classes, methods and profiles. It lies in the first 2 GB, so four
+ * bytes hold any address in it. Each class loader allocates from chunks of its own.
+ */
+#pragma once
+
+#include "base/system.h"
+
+typedef struct {
+    Mutex lock;
+    uint8_t *next;
+    uint8_t *end;
+    size_t size;
+} MetadataArena;
+
+/* The first 2 GB are shared out like this. Each owner reserves within its range. */
+constexpr uintptr_t METADATA_LOWEST = 0x10000000;
+constexpr uintptr_t CODE_CACHE_LOWEST = 0x50000000;
+constexpr uintptr_t IMMOVABLE_LOWEST = 0x68000000;
+
+void metadata_initialize(void);
+
+/* Zeroed and eight-byte aligned. Safe from any thread. */
+void *metadata_allocate(MetadataArena *arena, size_t size);
+void *metadata_copy(MetadataArena *arena, const void *source, size_t size);
+
+#define METADATA_ARRAY(arena, Type, count) ((Type *)metadata_allocate(arena, sizeof(Type) * (size_t)(count)))
+#define METADATA_NEW(arena, Type) METADATA_ARRAY(arena, Type, 1)
+
+static inline uint32_t low_address(const void *pointer)
+{
+    return (uint32_t)(uintptr_t)pointer;
+}
+
+#define FROM_LOW_ADDRESS(Type, address) ((Type *)(uintptr_t)(address))

@@ -1,0 +1,32 @@
+/* symbol.h: interned names and descriptors in modified UTF-8. Equal symbols are the same pointer. */
+#pragma once
+
+#include "classfile/class_file.h"
+
+typedef struct {
+    uint32_t hash;
+    uint32_t length;
+    char text[]; /* terminated */
+} Symbol;
+
+const Symbol *symbol_intern(Utf8 utf8);
+const Symbol *symbol_of(const char *text);
+
+static inline bool symbol_is(const Symbol *symbol, const char *text)
+{
+    return strcmp(symbol->text, text) == 0;
+}
+
+/* The name with dots for slashes, as Java prints it. */
+char *symbol_dotted(Arena *arena, const Symbol *symbol);
+
+/* A map from symbols to metadata. Zeroed is empty. Readers need no lock; writers exclude each other. */
+typedef struct SymbolMapTable SymbolMapTable;
+
+typedef struct {
+    SymbolMapTable *_Atomic table;
+} SymbolMap;
+
+/* 0 if absent. */
+uint32_t symbol_map_get(const SymbolMap *map, const Symbol *key);
+void symbol_map_put(SymbolMap *map, const Symbol *key, uint32_t value);
