@@ -29,6 +29,12 @@ typedef enum : uint8_t {
     TAG_INVOKE_DYNAMIC = 18,
 } ConstantTag;
 
+/* Whether ldc can load it. */
+static inline bool constant_is_loadable(ConstantTag tag)
+{
+    return (tag >= TAG_INTEGER && tag <= TAG_STRING) || (tag >= TAG_METHOD_HANDLE && tag <= TAG_DYNAMIC);
+}
+
 /* The kinds of method handle. */
 typedef enum : uint8_t {
     REFERENCE_GET_FIELD = 1,

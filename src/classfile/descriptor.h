@@ -10,7 +10,7 @@ static inline const char *descriptor_skip_type(const char *type)
 {
     while (*type == '[')
         type++;
-    return *type == 'L' ? strchr(type, ';') + 1 : type + 1;
+    return *type == 'L' ? (const char *)rawmemchr(type, ';') + 1 : type + 1;
 }
 
 /* For `for (const char *type = descriptor + 1; *type != ')'; type = descriptor_skip_type(type))`. */

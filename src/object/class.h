@@ -80,7 +80,8 @@ struct Method {
     /* Set by linking: in the virtual table, or in the holder's method table if that is an interface. */
     uint16_t dispatch_index;
     uint8_t argument_slots; /* the receiver included */
-    Kind result : 7;
+    Kind result : 6;
+    bool has_only_word_arguments : 1; /* none is a long, float or double */
     bool is_leaf_routine : 1;
 };
 
@@ -282,6 +283,10 @@ const Symbol *class_constant_name(const Class *class, uint16_t index);
 
 /* As Class.getName gives it. */
 const char *class_external_name(Arena *arena, const Class *class);
+
+/* As source code writes them: "java.lang.String[]", and "int, long". */
+const char *type_external_name(Arena *arena, const char *descriptor);
+const char *parameters_external_name(Arena *arena, const char *descriptor);
 
 /* As error messages show it: 'void java.lang.Object.wait(long)'. */
 const char *method_external_name(Arena *arena, const Class *holder, const Symbol *name,

@@ -22,6 +22,9 @@ void metadata_initialize(void);
 
 /* Zeroed and eight-byte aligned. Safe from any thread. */
 void *metadata_allocate(MetadataArena *arena, size_t size);
+
+/* For an arena that some other lock guards. */
+void *metadata_allocate_unlocked(MetadataArena *arena, size_t size);
 void *metadata_copy(MetadataArena *arena, const void *source, size_t size);
 
 #define METADATA_ARRAY(arena, Type, count) ((Type *)metadata_allocate(arena, sizeof(Type) * (size_t)(count)))

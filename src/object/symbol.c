@@ -1,0 +1,146 @@
+#include "object/symbol.h"
+
+#include "object/metadata.h"
+
+#include <stdatomic.h>
+
+constexpr uint32_t FIRST_SYMBOL_CAPACITY = 1 << 15;
+
+/* The hash is kept beside the address so that probing and growing touch no symbol. */
+typedef struct {
+    uint32_t hash;
+    uint32_t address;
+} SymbolEntry;
+
+static Mutex table_lock;
+static SymbolEntry *table;
+static uint32_t capacity;
+static uint32_t symbol_count;
+static MetadataArena storage;
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    unsigned __int128 product = (unsigned __int128)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint32_t hash_of(Utf8 utf8)
+{
+    uint64_t hash = utf8.length;
+    uint64_t word = 0;
+    if (utf8.length < sizeof word) {
+        for (uint32_t i = 0; i < utf8.length; i++)
+            word = word << 8 | (uint8_t)utf8.text[i];
+        return (uint32_t)mix(hash << 56, word);
+    }
+    for (uint32_t i = 0; i + sizeof word < utf8.length; i += sizeof word) {
+        memcpy(&word, utf8.text + i, sizeof word);
+        hash = mix(hash, word);
+    }
+    memcpy(&word, utf8.text + utf8.length - sizeof word, sizeof word);
+    return (uint32_t)mix(hash, word);
+}
+
+static void grow_table(void)
+{
+    uint32_t new_capacity = capacity ? capacity * 2 : FIRST_SYMBOL_CAPACITY;
+    SymbolEntry *grown = memory_allocate(MEMORY_SYMBOLS, new_capacity * sizeof *grown);
+    for (uint32_t i = 0; i < capacity; i++) {
+        if (!table[i].address)
+            continue;
+        uint32_t slot = table[i].hash & (new_capacity - 1);
+        while (grown[slot].address)
+            slot = (slot + 1) & (new_capacity - 1);
+        grown[slot] = table[i];
+    }
+    memory_release(MEMORY_SYMBOLS, table, capacity * sizeof *table);
+    table = grown;
+    capacity = new_capacity;
+}
+
+const Symbol *symbol_intern(Utf8 utf8)
+{
+    uint32_t hash = hash_of(utf8);
+    HOLD(&table_lock);
+    if (symbol_count >= capacity / 4 * 3)
+        grow_table();
+    uint32_t slot = hash & (capacity - 1);
+    for (; table[slot].address; slot = (slot + 1) & (capacity - 1)) {
+        const Symbol *known = FROM_LOW_ADDRESS(const Symbol, table[slot].address);
+        if (table[slot].hash == hash && known->length == utf8.length && !memcmp(known->text, utf8.text, utf8.length))
+            return known;
+    }
+    Symbol *symbol = metadata_allocate_unlocked(&storage, sizeof *symbol + utf8.length + 1);
+    symbol->hash = hash;
+    symbol->length = utf8.length;
+    memcpy(symbol->text, utf8.text, utf8.length);
+    table[slot] = (SymbolEntry){ hash, low_address(symbol) };
+    symbol_count++;
+    return symbol;
+}
+
+const Symbol *symbol_of(const char *text)
+{
+    return symbol_intern((Utf8){ text, (uint32_t)strlen(text) });
+}
+
+char *symbol_dotted(Arena *arena, const Symbol *symbol)
+{
+    char *text = arena_copy_text(arena, symbol->text, symbol->length);
+    for (char *slash = text; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    return text;
+}
+
+/* A table that has been outgrown is kept, because a reader may still be in it. */
+struct SymbolMapTable {
+    SymbolMapTable *outgrown;
+    uint32_t mask;
+    uint32_t count;
+    struct {
+        _Atomic uint32_t key;
+        _Atomic uint32_t value;
+    } entries[];
+};
+
+static uint32_t find_entry(const SymbolMapTable *entries, const Symbol *key)
+{
+    uint32_t slot = key->hash & entries->mask;
+    for (uint32_t found; (found = entries->entries[slot].key) && found != low_address(key);)
+        slot = (slot + 1) & entries->mask;
+    return slot;
+}
+
+uint32_t symbol_map_get(const SymbolMap *map, const Symbol *key)
+{
+    const SymbolMapTable *entries = map->table;
+    if (!entries)
+        return 0;
+    uint32_t slot = find_entry(entries, key);
+    return entries->entries[slot].key == low_address(key) ? entries->entries[slot].value : 0;
+}
+
+static void put_entry(SymbolMapTable *entries, const Symbol *key, uint32_t value)
+{
+    uint32_t slot = find_entry(entries, key);
+    entries->count += !entries->entries[slot].key;
+    atomic_store_explicit(&entries->entries[slot].value, value, memory_order_release);
+    atomic_store_explicit(&entries->entries[slot].key, low_address(key), memory_order_release);
+}
+
+void symbol_map_put(SymbolMap *map, const Symbol *key, uint32_t value)
+{
+    SymbolMapTable *old = map->table;
+    if (!old || old->count > old->mask / 3 * 2) {
+        uint32_t size = old ? (old->mask + 1) * 4 : 16;
+        SymbolMapTable *grown = memory_allocate(MEMORY_SYMBOLS, sizeof *grown + size * sizeof grown->entries[0]);
+        grown->outgrown = old;
+        grown->mask = size - 1;
+        for (uint32_t i = 0; old && i <= old->mask; i++) {
+            if (old->entries[i].key)
+                put_entry(grown, FROM_LOW_ADDRESS(const Symbol, old->entries[i].key), old->entries[i].value);
+        }
+        map->table = grown;
+    }
+    put_entry(map->table, key, value);
+}

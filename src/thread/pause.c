@@ -1,0 +1,83 @@
+/*
+ * pause.c: stopping every other thread.
+ *
+ * The pausing thread sets each stack limit to STOP_REQUESTED and then reads each state; a thread that
+ * starts running sets its state and then reads its limit. Both are sequentially consistent, so one of them
+ * sees the other. Becoming SAFE is only a release store, and its wake-up can be missed, so the pausing
+ * thread's wait has a short timeout.
+ */
+#include "thread/thread.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+constexpr uint32_t SPINS_BEFORE_SLEEP = 200;
+constexpr long RECHECK_NANOSECONDS = 500000;
+
+static _Atomic uint32_t arrivals;
+static _Atomic uint32_t ended_pauses;
+
+static void wait_for_change(_Atomic uint32_t *word, uint32_t seen, const struct timespec *timeout)
+{
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, timeout, nullptr, 0);
+}
+
+static void announce_change(_Atomic uint32_t *word)
+{
+    atomic_fetch_add(word, 1);
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
+}
+
+void pause_note_safe(void)
+{
+    announce_change(&arrivals);
+}
+
+void thread_wait_out_pause(Thread *thread)
+{
+    for (;;) {
+        uint32_t seen = ended_pauses;
+        if (thread->head.stack_limit != STOP_REQUESTED)
+            return;
+        thread->state = THREAD_SAFE;
+        pause_note_safe();
+        wait_for_change(&ended_pauses, seen, nullptr);
+        thread->state = THREAD_RUNNING;
+    }
+}
+
+static void wait_until_safe(const Thread *other)
+{
+    for (uint32_t spins = 0;; spins++) {
+        uint32_t seen = arrivals;
+        if (other->state == THREAD_SAFE)
+            return;
+        if (spins >= SPINS_BEFORE_SLEEP)
+            wait_for_change(&arrivals, seen, &(struct timespec){ .tv_nsec = RECHECK_NANOSECONDS });
+    }
+}
+
+void pause_begin(Thread *thread)
+{
+    thread_become_safe(thread);
+    pthread_mutex_lock(&thread_list_lock);
+    thread->state = THREAD_RUNNING;
+    for (Thread *other = first_thread; other; other = other->next) {
+        if (other != thread)
+            other->head.stack_limit = STOP_REQUESTED;
+    }
+    for (const Thread *other = first_thread; other; other = other->next) {
+        if (other != thread)
+            wait_until_safe(other);
+    }
+}
+
+void pause_end(Thread *)
+{
+    for (Thread *other = first_thread; other; other = other->next)
+        atomic_store_explicit(&other->head.stack_limit, other->real_stack_limit, memory_order_release);
+    pthread_mutex_unlock(&thread_list_lock);
+    announce_change(&ended_pauses);
+}
