@@ -79,3 +79,23 @@ int32_t heap_identity_hash(Thread *thread, Object *object);
 
 /* A full collection, as System.gc asks for. */
 void heap_collect(Thread *thread);
+
+/* Keeps an array of primitives in place, and alive, so that native code can hold its address. Pins nest.
+ * Neither is a safepoint. */
+void heap_pin(Thread *thread, Object *array);
+void heap_unpin(Thread *thread, Object *array);
+
+typedef struct {
+    size_t used;
+    size_t capacity; /* how much it may hold before it next grows */
+    size_t limit;
+} HeapUsage;
+
+HeapUsage heap_usage(void);
+
+/* When the last full collection ended, on the monotonic clock. */
+int64_t heap_last_full_collection_time(void);
+
+/* The java.lang.ref.References that the collector has found dead, chained through `discovered`. */
+bool heap_has_pending_references(void);
+Object *heap_take_pending_references(void);

@@ -49,3 +49,13 @@ void monitor_exit(Thread *thread, Object *object);
 
 /* Releases the newest LOCK_METHOD entry, if there is one. No safepoint; keeps a pending exception. */
 void monitor_exit_method(Thread *thread);
+
+bool monitor_is_held(const Thread *thread, const Object *object);
+
+/* Releases whatever a thread that is ending still holds. */
+void monitor_exit_all(Thread *thread);
+
+/* As Object's methods, exceptions included. Zero waits for ever. */
+void monitor_wait(Thread *thread, Handle object, int64_t milliseconds);
+void monitor_notify(Thread *thread, Object *object);
+void monitor_notify_all(Thread *thread, Object *object);

@@ -1,0 +1,83 @@
+/*
+ * thread_sync.h: how a thread blocks, and how others wake it.
+ *
+ * A ThreadSync is recycled but never freed, so anyone may wake a thread without keeping it from ending.
+ * The worst outcome is a needless wake-up of another thread, and every wait rechecks its condition.
+ */
+#pragma once
+
+#include "thread/handles.h"
+
+/* The values of Thread.FieldHolder.threadStatus, which are JVMTI's state bits. */
+typedef enum : int32_t {
+    ACTIVITY_NEW = 0,
+    ACTIVITY_TERMINATED = 0x2,
+    ACTIVITY_RUNNABLE = 0x5,
+    ACTIVITY_SLEEPING = 0xe1,
+    ACTIVITY_WAITING = 0x191,
+    ACTIVITY_WAITING_TIMED = 0x1a1,
+    ACTIVITY_PARKED = 0x291,
+    ACTIVITY_PARKED_TIMED = 0x2a1,
+    ACTIVITY_BLOCKED = 0x401,
+} Activity;
+
+typedef enum : uint8_t {
+    QUEUED_NOWHERE,
+    QUEUED_TO_ENTER,
+    QUEUED_IN_WAIT_SET,
+} QueuePlace;
+
+struct ThreadSync {
+    Thread *thread;
+    _Atomic uint32_t event; /* the futex */
+    _Atomic bool has_permit;
+
+    /* Its place in a monitor's queue, guarded by that queue's lock. */
+    _Atomic QueuePlace place;
+    bool has_followers; /* when it was woken, others were still queued to enter */
+    Handle monitor;
+    ThreadSync *next;
+    ThreadSync *previous;
+};
+
+/* Lets others wake a thread that has not attached yet. sync_detach_thread undoes it. */
+void sync_prepare_thread(Thread *thread);
+
+/* A java.lang.Thread's `eetop` holds its ThreadSync while it is alive, and null otherwise. */
+ThreadSync *sync_of(const Object *java_thread);
+void sync_bind(Object *java_thread, ThreadSync *sync);
+
+/* Each accepts null, as a thread has no object while it attaches. */
+void activity_set(const Object *java_thread, Activity activity);
+Activity activity_of(const Object *java_thread);
+
+static inline void sync_set_activity(const Thread *thread, Activity activity)
+{
+    activity_set(reference_decode(thread->head.carrier_thread), activity);
+}
+
+/* Clears the flag and throws InterruptedException if the thread was interrupted. */
+bool sync_throw_if_interrupted(Thread *thread, const char *message);
+bool sync_is_interrupted(const Thread *thread);
+
+/* Deadlines are on the monotonic clock, in nanoseconds. */
+constexpr int64_t NO_DEADLINE = INT64_MAX;
+int64_t deadline_after(int64_t amount, int64_t nanoseconds_each);
+
+/* Blocks, SAFE, until sync_wake has been called since the last return, or for no reason. False if the
+ * deadline has passed. */
+bool sync_block(Thread *thread, int64_t deadline);
+void sync_wake(ThreadSync *sync);
+
+/* LockSupport's permit. An interrupt is an unpark, after the flag is set. */
+void sync_park(Thread *thread, int64_t deadline);
+void sync_unpark(ThreadSync *sync);
+void sync_sleep(Thread *thread, int64_t nanoseconds);
+
+/* Tells the processor that this is a busy wait. */
+static inline void spin_pause(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
