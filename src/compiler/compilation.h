@@ -30,6 +30,15 @@ typedef enum : uint8_t {
 
 constexpr int32_t NORMAL_ENTRY = -1;
 
+/* HotSpot's numbers. */
+enum : uint8_t {
+    INTERPRETED_LEVEL,
+    PLAIN_LEVEL,
+    COUNTING_LEVEL,
+    PROFILING_LEVEL,
+    OPTIMIZED_LEVEL,
+};
+
 typedef struct {
     MethodId method;
     int32_t entry_bci;        /* NORMAL_ENTRY, or a loop header for on-stack replacement */
