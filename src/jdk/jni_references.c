@@ -1,0 +1,106 @@
+/* jni_references.c: JNI's local, global and weak references. */
+#include "jdk/jni_table.h"
+#include "jdk/support.h"
+#include "jdk/threads.h"
+
+constexpr jint LOCAL_CAPACITY_LIMIT = 1 << 16;
+
+static jobject new_global(JNIEnv *env, jobject object, GlobalStrength strength)
+{
+    ENTER_VM(env);
+    return object_of_jni(object) ? handle_to_jni(global_handle_new(strength, object_of_jni(object))) : nullptr;
+}
+
+static jobject new_strong_global(JNIEnv *env, jobject object)
+{
+    return new_global(env, object, GLOBAL_STRONG);
+}
+
+static jweak new_weak_global(JNIEnv *env, jobject object)
+{
+    return new_global(env, object, GLOBAL_WEAK);
+}
+
+static void delete_global(JNIEnv *env, jobject object)
+{
+    ENTER_VM(env);
+    global_handle_release(handle_of_jni(object));
+}
+
+static jobject new_local(JNIEnv *env, jobject object)
+{
+    ENTER_VM(env);
+    return object_to_jni(thread, object_of_jni(object));
+}
+
+/* Pops the deleted slots at the top, but only this native method's: an older one's scope ends above its own. */
+static void delete_local(JNIEnv *env, jobject object)
+{
+    ENTER_VM(env);
+    Reference *slot = handle_of_jni(object).slot;
+    if (slot < thread->handle_base || slot >= thread->handle_top)
+        return;
+    *slot = (Reference){};
+    ThreadLibrary *library = thread->library;
+    if (library->deleting_frame != thread->head.top.frame || slot < library->lowest_deleted || !library->lowest_deleted)
+        library->lowest_deleted = slot;
+    library->deleting_frame = thread->head.top.frame;
+    while (thread->handle_top > library->lowest_deleted && !thread->handle_top[-1].bits)
+        thread->handle_top--;
+}
+
+static jint ensure_local_capacity(JNIEnv *, jint capacity)
+{
+    return capacity >= 0 && capacity <= LOCAL_CAPACITY_LIMIT ? JNI_OK : JNI_ERR;
+}
+
+static jint push_local_frame(JNIEnv *env, jint capacity)
+{
+    Thread *thread = thread_of_jni(env);
+    jint status = ensure_local_capacity(env, capacity);
+    if (status == JNI_OK)
+        VECTOR_APPEND(MEMORY_THREADS, &thread->library->local_frames, thread->handle_top);
+    return status;
+}
+
+static jobject pop_local_frame(JNIEnv *env, jobject kept)
+{
+    ENTER_VM(env);
+    const Object *result = object_of_jni(kept);
+    if (thread->library->local_frames.count) {
+        Reference *top = VECTOR_POP(&thread->library->local_frames);
+        if (top < thread->handle_top)
+            thread->handle_top = top;
+    }
+    return object_to_jni(thread, result);
+}
+
+static jboolean is_same_object(JNIEnv *env, jobject left, jobject right)
+{
+    ENTER_VM(env);
+    return object_of_jni(left) == object_of_jni(right);
+}
+
+static jobjectRefType get_reference_type(JNIEnv *, jobject object)
+{
+    if (!object)
+        return JNIInvalidRefType;
+    if (global_handle_is(GLOBAL_WEAK, handle_of_jni(object)))
+        return JNIWeakGlobalRefType;
+    return global_handle_is(GLOBAL_STRONG, handle_of_jni(object)) ? JNIGlobalRefType : JNILocalRefType;
+}
+
+JNI_ENTRIES
+{
+    jni_functions.NewGlobalRef = new_strong_global;
+    jni_functions.NewWeakGlobalRef = new_weak_global;
+    jni_functions.DeleteGlobalRef = delete_global;
+    jni_functions.DeleteWeakGlobalRef = delete_global;
+    jni_functions.NewLocalRef = new_local;
+    jni_functions.DeleteLocalRef = delete_local;
+    jni_functions.EnsureLocalCapacity = ensure_local_capacity;
+    jni_functions.PushLocalFrame = push_local_frame;
+    jni_functions.PopLocalFrame = pop_local_frame;
+    jni_functions.IsSameObject = is_same_object;
+    jni_functions.GetObjectRefType = get_reference_type;
+}

@@ -1,0 +1,27 @@
+/*
+ * jni_table.h: the JNI function table. A jobject is a handle's slot, a jmethodID a Method and a jfieldID a
+ * Field. Each jni_*.c file fills in its own subject's entries when the library is loaded.
+ */
+#pragma once
+
+#include "jdk/natives.h"
+
+extern struct JNINativeInterface_ jni_functions;
+
+#define JNI_ENTRIES __attribute__((constructor)) static void fill_entries(void)
+
+/* X(Name, C type, kind, the Value member that holds it) */
+#define JNI_PRIMITIVES(X)                 \
+    X(Boolean, jboolean, KIND_BOOLEAN, i) \
+    X(Byte, jbyte, KIND_BYTE, i)          \
+    X(Char, jchar, KIND_CHAR, i)          \
+    X(Short, jshort, KIND_SHORT, i)       \
+    X(Int, jint, KIND_INT, i)             \
+    X(Long, jlong, KIND_LONG, j)          \
+    X(Float, jfloat, KIND_FLOAT, f)       \
+    X(Double, jdouble, KIND_DOUBLE, d)
+
+bool jni_supports_version(jint version);
+
+/* A ByteBuffer over native memory. */
+Handle new_direct_buffer(Thread *thread, void *address, int64_t capacity);

@@ -1,0 +1,295 @@
+#include "jdk/threads.h"
+
+#include "jdk/jni_table.h"
+#include "jdk/support.h"
+#include "sync/monitor.h"
+#include "sync/thread_sync.h"
+
+#include <sys/prctl.h>
+
+#define THREAD "java/lang/Thread"
+#define GROUP "java/lang/ThreadGroup"
+
+/* Lists a thread from Thread.start on, which is sooner than it attaches. */
+static struct {
+    Mutex lock;
+    pthread_cond_t thread_ended;
+    ThreadLibrary *newest;
+    uint32_t holding_vm_open;
+    ThreadCounts counts;
+} registry;
+
+static Handle system_group;
+static Handle main_group;
+
+Thread *library_thread_of(const Object *java_thread)
+{
+    const ThreadSync *sync = sync_of(java_thread);
+    return sync ? sync->thread : nullptr;
+}
+
+Handle library_system_group(void)
+{
+    return system_group;
+}
+
+static Object *holder_of(const Object *java_thread)
+{
+    return object_load(java_thread, FIELD_OFFSET(THREAD, "holder"));
+}
+
+static bool *daemon_field(const Object *java_thread)
+{
+    return &OBJECT_FIELD(bool, holder_of(java_thread), FIELD_OFFSET(THREAD "$FieldHolder", "daemon"));
+}
+
+static Thread *new_thread(size_t stack_size)
+{
+    Thread *thread = thread_create(stack_size);
+    if (!thread)
+        return nullptr;
+    thread->jni = &jni_functions;
+    thread->library = memory_allocate(MEMORY_THREADS, sizeof(ThreadLibrary));
+    sync_prepare_thread(thread);
+    return thread;
+}
+
+static void release_parts(Thread *thread)
+{
+    sync_detach_thread(thread);
+    VECTOR_RELEASE(MEMORY_THREADS, &thread->library->local_frames);
+    memory_release(MEMORY_THREADS, thread->library, sizeof(ThreadLibrary));
+    thread->library = nullptr;
+}
+
+static void attach(Thread *thread)
+{
+    sync_attach_thread(thread);
+    thread_attach(thread);
+    heap_attach_thread(thread);
+}
+
+static void enlist(Thread *thread, Object *java_thread)
+{
+    ThreadLibrary *entry = thread->library;
+    thread->is_daemon = *daemon_field(java_thread);
+    entry->holds_vm_open = !thread->is_daemon;
+    entry->object = global_handle_new(GLOBAL_STRONG, java_thread);
+    activity_set(java_thread, ACTIVITY_RUNNABLE);
+    sync_bind(java_thread, thread->sync);
+
+    HOLD(&registry.lock);
+    entry->next = registry.newest;
+    if (entry->next)
+        entry->next->previous = entry;
+    registry.newest = entry;
+    registry.holding_vm_open += entry->holds_vm_open;
+    registry.counts.daemons += thread->is_daemon;
+    registry.counts.started++;
+    if (++registry.counts.live > registry.counts.peak)
+        registry.counts.peak = registry.counts.live;
+}
+
+static void delist(Thread *thread)
+{
+    ThreadLibrary *entry = thread->library;
+    HOLD(&registry.lock);
+    *(entry->previous ? &entry->previous->next : &registry.newest) = entry->next;
+    if (entry->next)
+        entry->next->previous = entry->previous;
+    registry.counts.live--;
+    registry.counts.daemons -= thread->is_daemon;
+    registry.holding_vm_open -= entry->holds_vm_open;
+    if (entry->holds_vm_open)
+        pthread_cond_broadcast(&registry.thread_ended);
+    global_handle_release(entry->object);
+}
+
+static void become(Thread *thread, const Object *java_thread)
+{
+    thread->head.current_thread = reference_encode(java_thread);
+    thread->head.carrier_thread = thread->head.current_thread;
+}
+
+static void end_java_thread(Thread *thread, Handle self)
+{
+    static KnownMethod dispatch = KNOWN_METHOD(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+    static KnownMethod leave = KNOWN_METHOD(THREAD, "exit", "()V");
+    Handle uncaught = handle_new(thread, thread_take_exception(thread));
+    if (uncaught.slot)
+        java_call(thread, known_method(thread, &dispatch), VALUES({ .handle = self }, { .handle = uncaught }));
+    const Object *second = thread_take_exception(thread);
+    if (second) {
+        SCRATCH_ARENA(arena);
+        fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                class_external_name(&arena, object_class(second)),
+                string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
+    }
+    java_call(thread, known_method(thread, &leave), VALUES({ .handle = self }));
+    thread_take_exception(thread);
+    monitor_exit_all(thread);
+
+    monitor_enter(thread, self, LOCK_PLAIN);
+    delist(thread);
+    activity_set(handle_get(self), ACTIVITY_TERMINATED);
+    sync_bind(handle_get(self), nullptr);
+    monitor_notify_all(thread, handle_get(self));
+    monitor_exit(thread, handle_get(self));
+}
+
+void library_end_thread(Thread *thread)
+{
+    if (thread->library->object.slot)
+        end_java_thread(thread, handle_new(thread, handle_get(thread->library->object)));
+    heap_detach_thread(thread);
+    release_parts(thread);
+    thread_detach(thread);
+}
+
+static void *run_thread(void *argument)
+{
+    static KnownMethod run = KNOWN_METHOD(THREAD, "run", "()V");
+    Thread *thread = argument;
+    attach(thread);
+    Handle self = thread->library->object;
+    become(thread, handle_get(self));
+    {
+        SCRATCH_ARENA(arena);
+        prctl(PR_SET_NAME, string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
+    }
+    java_call_virtual(thread, known_method(thread, &run), VALUES({ .handle = self }));
+    library_end_thread(thread);
+    return nullptr;
+}
+
+static bool start_system_thread(Thread *thread, Thread *started)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, thread_c_stack_size(started));
+    pthread_t system_thread;
+    thread_become_safe(thread);
+    int error = pthread_create(&system_thread, &attributes, run_thread, started);
+    thread_become_running(thread);
+    pthread_attr_destroy(&attributes);
+    return error == 0;
+}
+
+void library_start_thread(Thread *thread, Handle java_thread)
+{
+    int64_t stack_size = OBJECT_FIELD(int64_t, holder_of(handle_get(java_thread)),
+                                      FIELD_OFFSET(THREAD "$FieldHolder", "stackSize"));
+    Thread *started = new_thread(stack_size > 0 ? (size_t)stack_size : 0);
+    if (started) {
+        enlist(started, handle_get(java_thread));
+        if (start_system_thread(thread, started))
+            return;
+        delist(started);
+        activity_set(handle_get(java_thread), ACTIVITY_NEW);
+        sync_bind(handle_get(java_thread), nullptr);
+        release_parts(started);
+        thread_destroy(started);
+    }
+    throw_new(thread, EXCEPTION_OUT_OF_MEMORY,
+              "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Thread *library_attach_system_thread(size_t stack_size)
+{
+    Thread *thread = new_thread(stack_size);
+    if (thread)
+        attach(thread);
+    return thread;
+}
+
+/* The constructor asks for the current thread, so the object becomes that before it is constructed. */
+bool library_adopt_thread(Thread *thread, Handle group, const char *name, bool is_daemon)
+{
+    static KnownMethod named = KNOWN_METHOD(THREAD, "<init>", "(L" GROUP ";Ljava/lang/String;)V");
+    static KnownMethod unnamed = KNOWN_METHOD(THREAD, "<init>", "(L" GROUP ";Ljava/lang/Runnable;)V");
+    HANDLE_SCOPE(thread);
+    if (!class_initialize(thread, core.thread))
+        return false;
+    Handle self = handle_new(thread, heap_new_instance(thread, core.thread));
+    Handle text = handle_new(thread, self.slot && name ? string_from_text(thread, name) : nullptr);
+    if (thread_has_exception(thread))
+        return false;
+    become(thread, handle_get(self));
+    java_call(thread, known_method(thread, name ? &named : &unnamed),
+              VALUES({ .handle = self }, { .handle = group.slot ? group : main_group }, { .handle = text }));
+    if (thread_has_exception(thread))
+        return false;
+    *daemon_field(handle_get(self)) = is_daemon;
+    enlist(thread, handle_get(self));
+    return true;
+}
+
+bool library_create_main_thread(Thread *thread)
+{
+    static KnownClass system = KNOWN_CLASS("java/lang/System");
+    static KnownClass group = KNOWN_CLASS(GROUP);
+    static KnownMethod root_constructor = KNOWN_METHOD(GROUP, "<init>", "()V");
+    static KnownMethod constructor = KNOWN_METHOD(GROUP, "<init>", "(L" GROUP ";Ljava/lang/String;IZ)V");
+    constexpr int32_t highest_priority = 10;
+    HANDLE_SCOPE(thread);
+    if (!class_initialize(thread, core.string) || !known_class(thread, &system) ||
+        !class_initialize(thread, core.class) || !known_class(thread, &group))
+        return false;
+    Handle root = java_construct(thread, known_method(thread, &root_constructor), nullptr);
+    Handle name = handle_new(thread, root.slot ? string_from_text(thread, "main") : nullptr);
+    if (!name.slot)
+        return false;
+    Handle child =
+        java_construct(thread, known_method(thread, &constructor),
+                       VALUES({ .handle = root }, { .handle = name }, { .i = highest_priority }, { .i = false }));
+    system_group = global_handle_new(GLOBAL_STRONG, handle_get(root));
+    main_group = global_handle_new(GLOBAL_STRONG, handle_get(child));
+    return child.slot && library_adopt_thread(thread, main_group, "main", false);
+}
+
+void library_await_last_thread(Thread *thread)
+{
+    thread_become_safe(thread);
+    pthread_mutex_lock(&registry.lock);
+    while (registry.holding_vm_open > thread->library->holds_vm_open)
+        pthread_cond_wait(&registry.thread_ended, &registry.lock);
+    pthread_mutex_unlock(&registry.lock);
+    thread_become_running(thread);
+}
+
+/* Leaves one local handle for each, newest first. */
+static void push_platform_threads(Thread *thread)
+{
+    static KnownClass virtual_thread = KNOWN_CLASS("java/lang/BaseVirtualThread");
+    const Class *excluded = known_class_if_loaded(&virtual_thread);
+    HOLD(&registry.lock);
+    for (const ThreadLibrary *entry = registry.newest; entry; entry = entry->next) {
+        if (!excluded || !object_is_instance(handle_get(entry->object), excluded))
+            handle_new(thread, handle_get(entry->object));
+    }
+}
+
+Object *library_all_threads(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    const Reference *first = thread->handle_top;
+    push_platform_threads(thread);
+    int32_t count = (int32_t)(thread->handle_top - first);
+    Handle array = new_object_array(thread, core.thread, count);
+    for (int32_t i = 0; array.slot && i < count; i++)
+        store_element(thread, array, i, reference_decode(first[count - 1 - i]));
+    return handle_get(array);
+}
+
+ThreadCounts library_thread_counts(void)
+{
+    HOLD(&registry.lock);
+    return registry.counts;
+}
+
+void library_reset_peak_thread_count(void)
+{
+    HOLD(&registry.lock);
+    registry.counts.peak = registry.counts.live;
+}

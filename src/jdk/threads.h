@@ -1,0 +1,50 @@
+/* threads.h: the life of a java.lang.Thread, and the Thread that runs it. */
+#pragma once
+
+#include "jdk/natives.h"
+
+struct ThreadLibrary {
+    Handle object; /* global: the java.lang.Thread, from when it is alive */
+    ThreadLibrary *next;
+    ThreadLibrary *previous;
+    bool holds_vm_open; /* DestroyJavaVM waits for it */
+    uint64_t scope_closings_seen;
+
+    /* JNI's local references: the tops that PushLocalFrame saved, and what DeleteLocalRef may pop. */
+    VECTOR(Reference *) local_frames;
+    const FrameLink *deleting_frame;
+    const Reference *lowest_deleted;
+};
+
+/* Null unless it is alive. The result is good until the caller's next safepoint, or throughout a pause.
+ * A thread that has been started but has not run yet has no frames. */
+Thread *library_thread_of(const Object *java_thread);
+
+/* Thread.start0. Throws OutOfMemoryError if the system has no thread to give. */
+void library_start_thread(Thread *thread, Handle java_thread);
+
+/* Gives a thread from library_attach_system_thread its java.lang.Thread. A null group is the main one. */
+bool library_adopt_thread(Thread *thread, Handle group, const char *name, bool is_daemon);
+Handle library_system_group(void);
+
+/* Reports a pending exception, ends the java.lang.Thread, and detaches and frees the Thread. */
+void library_end_thread(Thread *thread);
+
+/* Blocks until only daemons and the caller are left. */
+void library_await_last_thread(Thread *thread);
+
+/* The live platform threads, oldest first, as a Thread[]. */
+Object *library_all_threads(Thread *thread);
+
+typedef struct {
+    uint32_t live;
+    uint32_t daemons;
+    uint32_t peak;
+    uint64_t started;
+} ThreadCounts;
+
+ThreadCounts library_thread_counts(void);
+void library_reset_peak_thread_count(void);
+
+/* Every thread's name, state and stack, as SIGQUIT prints them. */
+void library_print_threads(Thread *thread, FILE *output);
