@@ -52,8 +52,8 @@ static bool check_end(Thread *thread, Side side, int32_t count)
     uint32_t end = (uint32_t)side.position + (uint32_t)count;
     if (end <= (uint32_t)array_length(side.array))
         return true;
-    throw_new(thread, EXCEPTION_ARRAY_INDEX, "arraycopy: last %s index %u out of bounds for %s[%d]", side.role, end,
-              element_title(side.array), array_length(side.array));
+    throw_new(thread, EXCEPTION_ARRAY_INDEX, "arraycopy: last %s index %u out of bounds for %s[%d]",
+              side.role, end, element_title(side.array), array_length(side.array));
     return false;
 }
 
@@ -61,9 +61,10 @@ static void throw_element_mismatch(Thread *thread, const Class *from, const Clas
 {
     SCRATCH_ARENA(arena);
     throw_new(thread, EXCEPTION_ARRAY_STORE,
-              class_is_subtype(to, from) ? "arraycopy: element type mismatch: can not cast one of the elements of "
-                                           "%s[] to the type of the destination array, %s"
-                                         : "arraycopy: type mismatch: can not copy %s[] into %s[]",
+              class_is_subtype(to, from)
+                  ? "arraycopy: element type mismatch: can not cast one of the elements of "
+                    "%s[] to the type of the destination array, %s"
+                  : "arraycopy: type mismatch: can not copy %s[] into %s[]",
               class_external_name(&arena, from), class_external_name(&arena, to));
 }
 

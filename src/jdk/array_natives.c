@@ -95,7 +95,9 @@ static Slot set_primitive(Thread *thread, Arguments arguments, Kind given)
     return RESULT_VOID;
 }
 
-#define PRIMITIVES(X) X(Boolean, BOOLEAN) X(Byte, BYTE) X(Char, CHAR) X(Short, SHORT) X(Int, INT) X(Long, LONG) X(Float, FLOAT) X(Double, DOUBLE)
+#define PRIMITIVES(X)   \
+    X(Boolean, BOOLEAN) \
+    X(Byte, BYTE) X(Char, CHAR) X(Short, SHORT) X(Int, INT) X(Long, LONG) X(Float, FLOAT) X(Double, DOUBLE)
 
 #define X(Name, NAME)                                           \
     static Slot get_##NAME(Thread *thread, Arguments arguments) \
@@ -130,20 +132,23 @@ static Slot new_array(Thread *thread, Arguments arguments)
     if (!require_object(thread, argument_object(arguments, 0)))
         return RESULT_VOID;
     Class *element = argument_class(arguments, 0);
-    const Class *class = element->head.array.bits ? class_widen(element->head.array) : array_class(thread, element, 1);
+    const Class *class =
+        element->head.array.bits ? class_widen(element->head.array) : array_class(thread, element, 1);
     return result_object(class ? heap_new_array(thread, class, argument(arguments, 1).i) : nullptr);
 }
 
 static Slot new_multi_array(Thread *thread, Arguments arguments)
 {
-    if (!require_object(thread, argument_object(arguments, 0)) || !require_object(thread, argument_object(arguments, 1)))
+    if (!require_object(thread, argument_object(arguments, 0)) ||
+        !require_object(thread, argument_object(arguments, 1)))
         return RESULT_VOID;
     int32_t dimensions = array_length(argument_object(arguments, 1));
     const Class *class = array_class(thread, argument_class(arguments, 0), dimensions);
     if (!class)
         return RESULT_VOID;
     int32_t lengths[DIMENSION_LIMIT];
-    memcpy(lengths, ARRAY_ELEMENTS(int32_t, argument_object(arguments, 1)), (size_t)dimensions * sizeof(int32_t));
+    memcpy(lengths, ARRAY_ELEMENTS(int32_t, argument_object(arguments, 1)),
+           (size_t)dimensions * sizeof(int32_t));
     return result_object(heap_new_multi_array(thread, class, (uint32_t)dimensions, lengths));
 }
 

@@ -66,7 +66,8 @@ static Slot is_record(Thread *, Arguments arguments)
 static Slot file_version(Thread *, Arguments arguments)
 {
     const ClassFile *file = &argument_class(arguments, 0)->file;
-    return result_int(file->bytes ? (int32_t)((uint32_t)file->minor_version << 16 | file->major_version) : NEWEST_CLASS_VERSION);
+    return result_int(file->bytes ? (int32_t)((uint32_t)file->minor_version << 16 | file->major_version)
+                                  : NEWEST_CLASS_VERSION);
 }
 
 static Slot access_flags(Thread *, Arguments arguments)
@@ -82,7 +83,8 @@ static Slot access_flags(Thread *, Arguments arguments)
 static Slot generic_signature(Thread *thread, Arguments arguments)
 {
     const Class *class = argument_class(arguments, 0);
-    return result_object(constant_string(thread, class, attribute_constant(class, class->file.attributes, "Signature")));
+    return result_object(
+        constant_string(thread, class, attribute_constant(class, class->file.attributes, "Signature")));
 }
 
 static Slot annotations(Thread *thread, Arguments arguments)
@@ -94,7 +96,8 @@ static Slot annotations(Thread *thread, Arguments arguments)
 static Slot type_annotations(Thread *thread, Arguments arguments)
 {
     const Class *class = argument_class(arguments, 0);
-    return result_object(attribute_bytes(thread, class, class->file.attributes, "RuntimeVisibleTypeAnnotations"));
+    return result_object(
+        attribute_bytes(thread, class, class->file.attributes, "RuntimeVisibleTypeAnnotations"));
 }
 
 static AttributeTable class_table(const Class *class, const char *name, uint32_t columns)
@@ -130,7 +133,8 @@ static Slot simple_binary_name(Thread *thread, Arguments arguments)
 {
     const Class *class = argument_class(arguments, 0);
     AttributeTable row = inner_class_row(class, class);
-    return result_object(row.count ? constant_string(thread, class, table_cell(row, 0, INNER_NAME)) : nullptr);
+    return result_object(row.count ? constant_string(thread, class, table_cell(row, 0, INNER_NAME))
+                                   : nullptr);
 }
 
 static Slot declaring_class(Thread *thread, Arguments arguments)
@@ -168,15 +172,18 @@ static Slot enclosing_method(Thread *thread, Arguments arguments)
 {
     const Class *class = argument_class(arguments, 0);
     Attribute attribute = find_attribute(class, class->file.attributes, "EnclosingMethod");
-    const Class *outer = attribute.length == 4 ? load_named(thread, class, read_u2(attribute.bytes)) : nullptr;
+    const Class *outer =
+        attribute.length == 4 ? load_named(thread, class, read_u2(attribute.bytes)) : nullptr;
     Handle result = outer ? new_object_array(thread, core.object, 3) : (Handle){};
     if (!result.slot)
         return RESULT_VOID;
     store_element(thread, result, 0, class_mirror(outer));
     uint16_t method = read_u2(attribute.bytes + 2);
     if (method) {
-        store_element(thread, result, 1, constant_string(thread, class, constant_first(&class->file, method)));
-        store_element(thread, result, 2, constant_string(thread, class, constant_second(&class->file, method)));
+        store_element(thread, result, 1,
+                      constant_string(thread, class, constant_first(&class->file, method)));
+        store_element(thread, result, 2,
+                      constant_string(thread, class, constant_second(&class->file, method)));
     }
     return result_object(handle_get(result));
 }
@@ -194,7 +201,8 @@ static Slot nest_host(Thread *thread, Arguments arguments)
 static Slot are_nest_mates(Thread *thread, Arguments arguments)
 {
     const Class *host = nest_host_of(thread, argument_class(arguments, 0));
-    return result_int(!thread_has_exception(thread) && host == nest_host_of(thread, argument_class(arguments, 1)));
+    return result_int(!thread_has_exception(thread) &&
+                      host == nest_host_of(thread, argument_class(arguments, 1)));
 }
 
 /* Leaves out those that fail to load, or whose host is not `host`, if that is given. */
@@ -208,7 +216,8 @@ static Slot listed_classes(Thread *thread, const Class *class, AttributeTable ta
         Class *listed = load_named(thread, class, table_cell(table, i, 0));
         if (listed && (!host || nest_host_of(thread, listed) == host))
             VECTOR_PUSH(&arena, &found, listed);
-        if (exception_pending_is(thread, EXCEPTION_OUT_OF_MEMORY) || exception_pending_is(thread, EXCEPTION_STACK_OVERFLOW))
+        if (exception_pending_is(thread, EXCEPTION_OUT_OF_MEMORY) ||
+            exception_pending_is(thread, EXCEPTION_STACK_OVERFLOW))
             return RESULT_VOID;
         thread_take_exception(thread);
     }
@@ -220,7 +229,8 @@ static Slot nest_members(Thread *thread, Arguments arguments)
     Class *host = nest_host_of(thread, argument_class(arguments, 0));
     if (thread_has_exception(thread))
         return RESULT_VOID;
-    return listed_classes(thread, host, host->is_hidden ? (AttributeTable){} : class_table(host, "NestMembers", 1), host);
+    return listed_classes(thread, host,
+                          host->is_hidden ? (AttributeTable){} : class_table(host, "NestMembers", 1), host);
 }
 
 static Slot permitted_subclasses(Thread *thread, Arguments arguments)

@@ -13,7 +13,8 @@ typedef struct {
 static Slot get_pool(Thread *thread, Arguments arguments)
 {
     static KnownClass pool_class = KNOWN_CLASS(POOL);
-    Handle pool = argument_class(arguments, 0)->file.bytes ? new_known_instance(thread, &pool_class) : (Handle){};
+    Handle pool =
+        argument_class(arguments, 0)->file.bytes ? new_known_instance(thread, &pool_class) : (Handle){};
     if (pool.slot)
         store_field(thread, pool, FIELD_OFFSET(POOL, "constantPoolOop"), argument_object(arguments, 0));
     return result_object(handle_get(pool));
@@ -74,7 +75,8 @@ static Slot double_at(Thread *thread, Arguments arguments)
 static Slot utf8_at(Thread *thread, Arguments arguments)
 {
     Entry entry = entry_of(thread, arguments, TAG_UTF8, TAG_UTF8);
-    return result_object(entry.class ? string_from_utf8(thread, constant_utf8(&entry.class->file, entry.index)) : nullptr);
+    return result_object(
+        entry.class ? string_from_utf8(thread, constant_utf8(&entry.class->file, entry.index)) : nullptr);
 }
 
 static Slot string_at(Thread *thread, Arguments arguments)
@@ -138,8 +140,10 @@ static Slot class_index_at(Thread *thread, Arguments arguments)
 
 static Slot name_and_type_index_at(Thread *thread, Arguments arguments)
 {
-    bool is_dynamic = constant_tag(&argument_class(arguments, 1)->file, (uint32_t)argument(arguments, 2).i) >= TAG_DYNAMIC;
-    Entry entry = entry_of(thread, arguments, TAG_FIELD, is_dynamic ? TAG_INVOKE_DYNAMIC : TAG_INTERFACE_METHOD);
+    bool is_dynamic =
+        constant_tag(&argument_class(arguments, 1)->file, (uint32_t)argument(arguments, 2).i) >= TAG_DYNAMIC;
+    Entry entry =
+        entry_of(thread, arguments, TAG_FIELD, is_dynamic ? TAG_INVOKE_DYNAMIC : TAG_INTERFACE_METHOD);
     return result_int(entry.class ? constant_second(&entry.class->file, entry.index) : 0);
 }
 
@@ -148,8 +152,10 @@ static Handle name_and_type_strings(Thread *thread, const Class *class, uint16_t
 {
     Handle array = new_object_array(thread, core.string, leading + 2);
     if (array.slot) {
-        store_element(thread, array, leading, constant_string(thread, class, constant_first(&class->file, index)));
-        store_element(thread, array, leading + 1, constant_string(thread, class, constant_second(&class->file, index)));
+        store_element(thread, array, leading,
+                      constant_string(thread, class, constant_first(&class->file, index)));
+        store_element(thread, array, leading + 1,
+                      constant_string(thread, class, constant_second(&class->file, index)));
     }
     return array;
 }
@@ -157,7 +163,8 @@ static Handle name_and_type_strings(Thread *thread, const Class *class, uint16_t
 static Slot name_and_type_at(Thread *thread, Arguments arguments)
 {
     Entry entry = entry_of(thread, arguments, TAG_NAME_AND_TYPE, TAG_NAME_AND_TYPE);
-    return result_object(entry.class ? handle_get(name_and_type_strings(thread, entry.class, entry.index, 0)) : nullptr);
+    return result_object(entry.class ? handle_get(name_and_type_strings(thread, entry.class, entry.index, 0))
+                                     : nullptr);
 }
 
 static Slot member_at(Thread *thread, Arguments arguments)
@@ -168,7 +175,9 @@ static Slot member_at(Thread *thread, Arguments arguments)
     const ClassFile *file = &entry.class->file;
     Handle array = name_and_type_strings(thread, entry.class, constant_second(file, entry.index), 1);
     if (array.slot)
-        store_element(thread, array, 0, constant_string(thread, entry.class, constant_first(file, constant_first(file, entry.index))));
+        store_element(
+            thread, array, 0,
+            constant_string(thread, entry.class, constant_first(file, constant_first(file, entry.index))));
     return result_object(handle_get(array));
 }
 

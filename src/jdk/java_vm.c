@@ -10,7 +10,8 @@ static jint attach(void **env, const JavaVMAttachArgs *request, bool is_daemon)
         thread = library_attach_system_thread(0);
         if (!thread)
             return JNI_ENOMEM;
-        JavaVMAttachArgs wanted = request && jni_supports_version(request->version) ? *request : (JavaVMAttachArgs){};
+        JavaVMAttachArgs wanted =
+            request && jni_supports_version(request->version) ? *request : (JavaVMAttachArgs){};
         if (!library_adopt_thread(thread, handle_of_jni(wanted.group), wanted.name, is_daemon)) {
             library_end_thread(thread);
             return JNI_ERR;

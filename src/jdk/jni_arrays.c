@@ -128,36 +128,36 @@ static void release_critical(JNIEnv *env, jarray array, void *, jint)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define X(Name, Type, kind, member)                                                                   \
-    static jarray new_##Name(JNIEnv *env, jsize length)                                               \
-    {                                                                                                 \
-        return new_primitive_array(env, kind, length);                                                \
-    }                                                                                                 \
-    static Type *copy_##Name(JNIEnv *env, jarray array, jboolean *is_copy)                            \
-    {                                                                                                 \
-        return copy_elements(env, array, is_copy);                                                    \
-    }                                                                                                 \
-    static void release_##Name(JNIEnv *env, jarray array, Type *copy, jint mode)                      \
-    {                                                                                                 \
-        release_elements(env, array, copy, mode);                                                     \
-    }                                                                                                 \
-    static void get_##Name(JNIEnv *env, jarray array, jsize start, jsize count, Type *buffer)         \
-    {                                                                                                 \
-        get_region(env, array, start, count, buffer);                                                 \
-    }                                                                                                 \
-    static void set_##Name(JNIEnv *env, jarray array, jsize start, jsize count, const Type *buffer)   \
-    {                                                                                                 \
-        set_region(env, array, start, count, buffer);                                                 \
+#define X(Name, Type, kind, member)                                                                 \
+    static jarray new_##Name(JNIEnv *env, jsize length)                                             \
+    {                                                                                               \
+        return new_primitive_array(env, kind, length);                                              \
+    }                                                                                               \
+    static Type *copy_##Name(JNIEnv *env, jarray array, jboolean *is_copy)                          \
+    {                                                                                               \
+        return copy_elements(env, array, is_copy);                                                  \
+    }                                                                                               \
+    static void release_##Name(JNIEnv *env, jarray array, Type *copy, jint mode)                    \
+    {                                                                                               \
+        release_elements(env, array, copy, mode);                                                   \
+    }                                                                                               \
+    static void get_##Name(JNIEnv *env, jarray array, jsize start, jsize count, Type *buffer)       \
+    {                                                                                               \
+        get_region(env, array, start, count, buffer);                                               \
+    }                                                                                               \
+    static void set_##Name(JNIEnv *env, jarray array, jsize start, jsize count, const Type *buffer) \
+    {                                                                                               \
+        set_region(env, array, start, count, buffer);                                               \
     }
 JNI_PRIMITIVES(X)
 #undef X
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define FILL(Name, ...)                                           \
-    jni_functions.New##Name##Array = new_##Name;                   \
-    jni_functions.Get##Name##ArrayElements = copy_##Name;          \
-    jni_functions.Release##Name##ArrayElements = release_##Name;   \
-    jni_functions.Get##Name##ArrayRegion = get_##Name;             \
+#define FILL(Name, ...)                                          \
+    jni_functions.New##Name##Array = new_##Name;                 \
+    jni_functions.Get##Name##ArrayElements = copy_##Name;        \
+    jni_functions.Release##Name##ArrayElements = release_##Name; \
+    jni_functions.Get##Name##ArrayRegion = get_##Name;           \
     jni_functions.Set##Name##ArrayRegion = set_##Name;
 
 JNI_ENTRIES

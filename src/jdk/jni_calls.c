@@ -80,29 +80,29 @@ static Value call_with_list(Call call, va_list given)
 }
 
 /* `finish` ends the function, given the Value `result`. The rest are the parameters before the method. */
-#define CALLS(name, Type, finish, style, ...)                                                 \
-    static Type name##A(JNIEnv *env, __VA_ARGS__, jmethodID method, const jvalue *given)      \
-    {                                                                                         \
-        Value result = call_with_array((Call){ env, style, receiver, method }, given);        \
-        finish;                                                                               \
-    }                                                                                         \
-    static Type name##V(JNIEnv *env, __VA_ARGS__, jmethodID method, va_list given)            \
-    {                                                                                         \
-        Value result = call_with_list((Call){ env, style, receiver, method }, given);         \
-        finish;                                                                               \
-    }                                                                                         \
-    static Type name(JNIEnv *env, __VA_ARGS__, jmethodID method, ...)                         \
-    {                                                                                         \
-        va_list given;                                                                        \
-        va_start(given);                                                                      \
-        Value result = call_with_list((Call){ env, style, receiver, method }, given);         \
-        va_end(given);                                                                        \
-        finish;                                                                               \
+#define CALLS(name, Type, finish, style, ...)                                            \
+    static Type name##A(JNIEnv *env, __VA_ARGS__, jmethodID method, const jvalue *given) \
+    {                                                                                    \
+        Value result = call_with_array((Call){ env, style, receiver, method }, given);   \
+        finish;                                                                          \
+    }                                                                                    \
+    static Type name##V(JNIEnv *env, __VA_ARGS__, jmethodID method, va_list given)       \
+    {                                                                                    \
+        Value result = call_with_list((Call){ env, style, receiver, method }, given);    \
+        finish;                                                                          \
+    }                                                                                    \
+    static Type name(JNIEnv *env, __VA_ARGS__, jmethodID method, ...)                    \
+    {                                                                                    \
+        va_list given;                                                                   \
+        va_start(given);                                                                 \
+        Value result = call_with_list((Call){ env, style, receiver, method }, given);    \
+        va_end(given);                                                                   \
+        finish;                                                                          \
     }
 
-#define ALL_CALLS(Name, Type, finish)                                                         \
-    CALLS(Call##Name##Method, Type, finish, CALL_VIRTUAL, jobject receiver)                   \
-    CALLS(CallNonvirtual##Name##Method, Type, finish, CALL_EXACT, jobject receiver, jclass)   \
+#define ALL_CALLS(Name, Type, finish)                                                       \
+    CALLS(Call##Name##Method, Type, finish, CALL_VIRTUAL, jobject receiver)                 \
+    CALLS(CallNonvirtual##Name##Method, Type, finish, CALL_EXACT, jobject receiver, jclass) \
     CALLS(CallStatic##Name##Method, Type, finish, CALL_STATIC, jclass receiver)
 
 #define X(Name, Type, kind, member) ALL_CALLS(Name, Type, return (Type)result.member)
@@ -118,12 +118,13 @@ static jobject allocate_object(JNIEnv *env, jclass class)
     return object_to_jni(thread, reflect_allocate(thread, class_of_jni(class)));
 }
 
-#define FILL(name)                     \
-    jni_functions.name = name;         \
-    jni_functions.name##A = name##A;   \
+#define FILL(name)                   \
+    jni_functions.name = name;       \
+    jni_functions.name##A = name##A; \
     jni_functions.name##V = name##V;
 
-#define FILL_ALL(Name, ...) FILL(Call##Name##Method) FILL(CallNonvirtual##Name##Method) FILL(CallStatic##Name##Method)
+#define FILL_ALL(Name, ...) \
+    FILL(Call##Name##Method) FILL(CallNonvirtual##Name##Method) FILL(CallStatic##Name##Method)
 
 JNI_ENTRIES
 {

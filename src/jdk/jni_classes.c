@@ -10,8 +10,9 @@ struct JNINativeInterface_ jni_functions;
 
 bool jni_supports_version(jint version)
 {
-    static const jint versions[] = { JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8,
-        JNI_VERSION_9, JNI_VERSION_10, JNI_VERSION_19, JNI_VERSION_20, JNI_VERSION_21, JNI_VERSION_24 };
+    static const jint versions[] = { JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
+                                     JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10,  JNI_VERSION_19,
+                                     JNI_VERSION_20,  JNI_VERSION_21,  JNI_VERSION_24 };
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         if (versions[i] == version)
             return true;
@@ -50,15 +51,18 @@ static jclass define_class(JNIEnv *env, const char *name, jobject loader, const 
 /* That of the native method's class; in JNI_OnLoad, the library's; with no Java caller, the system's. */
 static Loader *context_loader(Thread *thread)
 {
-    static KnownMethod loading_class = KNOWN_METHOD("jdk/internal/loader/NativeLibraries", "getFromClass", "()Ljava/lang/Class;");
+    static KnownMethod loading_class =
+        KNOWN_METHOD("jdk/internal/loader/NativeLibraries", "getFromClass", "()Ljava/lang/Class;");
     HANDLE_SCOPE(thread);
     StackWalker walker = walker_start(&thread->head.top);
     if (!walker_next_method(&walker))
-        return loader_of(thread, object_load(class_mirror(core.class_loader), FIELD_OFFSET("java/lang/ClassLoader", "scl")));
+        return loader_of(thread, object_load(class_mirror(core.class_loader),
+                                             FIELD_OFFSET("java/lang/ClassLoader", "scl")));
     const Class *caller = walker.position.method->holder;
     if (caller->loader != boot_loader || !symbol_is(caller->name, loading_class.holder))
         return caller->loader;
-    const Object *mirror = handle_get(java_call(thread, known_method(thread, &loading_class), nullptr).handle);
+    const Object *mirror =
+        handle_get(java_call(thread, known_method(thread, &loading_class), nullptr).handle);
     return mirror ? mirror_class(mirror)->loader : boot_loader;
 }
 
@@ -81,7 +85,8 @@ static jclass get_superclass(JNIEnv *env, jclass mirror)
 {
     ENTER_VM(env);
     const Class *class = class_of_jni(mirror);
-    return class_to_jni(thread, class_is_interface(class) || class_is_primitive(class) ? nullptr : class->super);
+    return class_to_jni(thread,
+                        class_is_interface(class) || class_is_primitive(class) ? nullptr : class->super);
 }
 
 static jboolean is_assignable_from(JNIEnv *env, jclass sub_mirror, jclass super_mirror)
@@ -89,7 +94,8 @@ static jboolean is_assignable_from(JNIEnv *env, jclass sub_mirror, jclass super_
     ENTER_VM(env);
     const Class *class = class_of_jni(sub_mirror);
     const Class *super = class_of_jni(super_mirror);
-    return class_is_primitive(class) || class_is_primitive(super) ? class == super : class_is_subtype(class, super);
+    return class_is_primitive(class) || class_is_primitive(super) ? class == super
+                                                                  : class_is_subtype(class, super);
 }
 
 static jclass get_object_class(JNIEnv *env, jobject object)
@@ -123,16 +129,19 @@ static jboolean is_virtual_thread(JNIEnv *env, jobject object)
 
 /* ---- Members ---- */
 
-static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
+static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                             bool is_static)
 {
     ENTER_VM(env);
     Class *class = class_of_jni(mirror);
     if (!class_initialize(thread, class))
         return nullptr;
-    Method *method = (*name == '<' ? class_declared_method : class_find_method)(class, symbol_of(name), symbol_of(descriptor));
+    Method *method = (*name == '<' ? class_declared_method : class_find_method)(class, symbol_of(name),
+                                                                                symbol_of(descriptor));
     if (method && method_is_static(method) == is_static)
         return (jmethodID)method;
-    throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "%sL%s;.%s%s", is_static ? "static " : "", class->name->text, name, descriptor);
+    throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "%sL%s;.%s%s", is_static ? "static " : "", class->name->text,
+              name, descriptor);
     return nullptr;
 }
 
@@ -146,7 +155,8 @@ static jmethodID get_static_method_id(JNIEnv *env, jclass class, const char *nam
     return find_method(env, class, name, descriptor, true);
 }
 
-static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
+static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                           bool is_static)
 {
     ENTER_VM(env);
     Class *class = class_of_jni(mirror);
@@ -156,7 +166,8 @@ static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const c
     if (field && ((field->access & ACCESS_STATIC) != 0) == is_static)
         return (jfieldID)field;
     SCRATCH_ARENA(arena);
-    throw_new(thread, EXCEPTION_NO_SUCH_FIELD, "%s.%s %s", class_external_name(&arena, class), name, descriptor);
+    throw_new(thread, EXCEPTION_NO_SUCH_FIELD, "%s.%s %s", class_external_name(&arena, class), name,
+              descriptor);
     return nullptr;
 }
 
@@ -204,8 +215,9 @@ static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *
         Method *method = class_find_method(class, symbol_of(native->name), symbol_of(native->signature));
         if (!method || !(method->access & ACCESS_NATIVE)) {
             SCRATCH_ARENA(arena);
-            throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "Method %s.%s%s %s", class_external_name(&arena, class), native->name,
-                      native->signature, method ? "is not declared as native" : "name or signature does not match");
+            throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "Method %s.%s%s %s",
+                      class_external_name(&arena, class), native->name, native->signature,
+                      method ? "is not declared as native" : "name or signature does not match");
             return JNI_ERR;
         }
         method->native = (NativeFunction)native->fnPtr;
@@ -267,7 +279,8 @@ static void exception_describe(JNIEnv *env)
     Handle exception = handle_new(thread, thread_take_exception(thread));
     if (!exception.slot)
         return;
-    const Object *name = object_load(reference_decode(thread->head.current_thread), FIELD_OFFSET("java/lang/Thread", "name"));
+    const Object *name =
+        object_load(reference_decode(thread->head.current_thread), FIELD_OFFSET("java/lang/Thread", "name"));
     fprintf(stderr, "Exception in thread \"%s\" ", string_to_text(&arena, name));
     java_call_virtual(thread, known_method(thread, &print), VALUES({ .handle = exception }));
     thread_take_exception(thread);
@@ -308,7 +321,8 @@ Handle new_direct_buffer(Thread *thread, void *address, int64_t capacity)
     static KnownMethod constructor = KNOWN_METHOD("java/nio/DirectByteBuffer", "<init>", "(JJ)V");
     if (!known_class(thread, &class))
         return (Handle){};
-    return java_construct(thread, known_method(thread, &constructor), VALUES({ .j = (intptr_t)address }, { .j = capacity }));
+    return java_construct(thread, known_method(thread, &constructor),
+                          VALUES({ .j = (intptr_t)address }, { .j = capacity }));
 }
 
 static jobject new_direct_byte_buffer(JNIEnv *env, void *address, jlong capacity)
@@ -327,14 +341,17 @@ static void *get_direct_buffer_address(JNIEnv *env, jobject object)
 {
     ENTER_VM(env);
     const Object *buffer = object_of_jni(object);
-    return is_direct_buffer(buffer) ? OBJECT_FIELD(void *, buffer, FIELD_OFFSET("java/nio/Buffer", "address")) : nullptr;
+    return is_direct_buffer(buffer) ? OBJECT_FIELD(void *, buffer, FIELD_OFFSET("java/nio/Buffer", "address"))
+                                    : nullptr;
 }
 
 static jlong get_direct_buffer_capacity(JNIEnv *env, jobject object)
 {
     ENTER_VM(env);
     const Object *buffer = object_of_jni(object);
-    return is_direct_buffer(buffer) ? OBJECT_FIELD(int32_t, buffer, FIELD_OFFSET("java/nio/Buffer", "capacity")) : -1;
+    return is_direct_buffer(buffer)
+               ? OBJECT_FIELD(int32_t, buffer, FIELD_OFFSET("java/nio/Buffer", "capacity"))
+               : -1;
 }
 
 JNI_ENTRIES

@@ -28,24 +28,25 @@ static void set_Object(JNIEnv *env, jobject object, jfieldID id, jobject value)
     fence_if_volatile(field);
 }
 
-#define X(Name, Type, kind, member)                                                                          \
-    static Type get_##Name(JNIEnv *env, jobject object, jfieldID id)                                         \
-    {                                                                                                        \
-        ENTER_VM(env);                                                                                       \
-        const Field *field = (const Field *)id;                                                              \
-        return OBJECT_FIELD(Type, base_of(object, field), field->offset);                                    \
-    }                                                                                                        \
-    static void set_##Name(JNIEnv *env, jobject object, jfieldID id, Type value)                             \
-    {                                                                                                        \
-        ENTER_VM(env);                                                                                       \
-        const Field *field = (const Field *)id;                                                              \
-        OBJECT_FIELD(Type, base_of(object, field), field->offset) = (kind) == KIND_BOOLEAN ? (Type)(value != 0) : value; \
-        fence_if_volatile(field);                                                                            \
+#define X(Name, Type, kind, member)                                              \
+    static Type get_##Name(JNIEnv *env, jobject object, jfieldID id)             \
+    {                                                                            \
+        ENTER_VM(env);                                                           \
+        const Field *field = (const Field *)id;                                  \
+        return OBJECT_FIELD(Type, base_of(object, field), field->offset);        \
+    }                                                                            \
+    static void set_##Name(JNIEnv *env, jobject object, jfieldID id, Type value) \
+    {                                                                            \
+        ENTER_VM(env);                                                           \
+        const Field *field = (const Field *)id;                                  \
+        OBJECT_FIELD(Type, base_of(object, field), field->offset) =              \
+            (kind) == KIND_BOOLEAN ? (Type)(value != 0) : value;                 \
+        fence_if_volatile(field);                                                \
     }
 JNI_PRIMITIVES(X)
 #undef X
 
-#define FILL(Name, ...)                               \
+#define FILL(Name, ...)                                \
     jni_functions.Get##Name##Field = get_##Name;       \
     jni_functions.Set##Name##Field = set_##Name;       \
     jni_functions.GetStatic##Name##Field = get_##Name; \

@@ -8,7 +8,8 @@ constexpr jint LOCAL_CAPACITY_LIMIT = 1 << 16;
 static jobject new_global(JNIEnv *env, jobject object, GlobalStrength strength)
 {
     ENTER_VM(env);
-    return object_of_jni(object) ? handle_to_jni(global_handle_new(strength, object_of_jni(object))) : nullptr;
+    return object_of_jni(object) ? handle_to_jni(global_handle_new(strength, object_of_jni(object)))
+                                 : nullptr;
 }
 
 static jobject new_strong_global(JNIEnv *env, jobject object)
@@ -33,7 +34,8 @@ static jobject new_local(JNIEnv *env, jobject object)
     return object_to_jni(thread, object_of_jni(object));
 }
 
-/* Pops the deleted slots at the top, but only this native method's: an older one's scope ends above its own. */
+/* Pops the deleted slots at the top, but only this native method's: an older one's scope ends above its own.
+ */
 static void delete_local(JNIEnv *env, jobject object)
 {
     ENTER_VM(env);
@@ -42,7 +44,8 @@ static void delete_local(JNIEnv *env, jobject object)
         return;
     *slot = (Reference){};
     ThreadLibrary *library = thread->library;
-    if (library->deleting_frame != thread->head.top.frame || slot < library->lowest_deleted || !library->lowest_deleted)
+    if (library->deleting_frame != thread->head.top.frame || slot < library->lowest_deleted ||
+        !library->lowest_deleted)
         library->lowest_deleted = slot;
     library->deleting_frame = thread->head.top.frame;
     while (thread->handle_top > library->lowest_deleted && !thread->handle_top[-1].bits)

@@ -16,13 +16,20 @@ constexpr int32_t FIELD_MODIFIERS = 0x50df;
 /* Method and Constructor each declare these for themselves. */
 typedef struct {
     KnownClass class;
-    KnownField holder, slot, modifiers, parameter_types, exception_types, signature, annotations, parameter_annotations;
+    KnownField holder, slot, modifiers, parameter_types, exception_types, signature, annotations,
+        parameter_annotations;
 } ExecutableLayout;
 
-#define EXECUTABLE_LAYOUT(name)                                                                              \
-    { KNOWN_CLASS(name), KNOWN_FIELD(name, "clazz"), KNOWN_FIELD(name, "slot"), KNOWN_FIELD(name, "modifiers"), \
-      KNOWN_FIELD(name, "parameterTypes"), KNOWN_FIELD(name, "exceptionTypes"), KNOWN_FIELD(name, "signature"), \
-      KNOWN_FIELD(name, "annotations"), KNOWN_FIELD(name, "parameterAnnotations") }
+#define EXECUTABLE_LAYOUT(name)            \
+    { KNOWN_CLASS(name),                   \
+      KNOWN_FIELD(name, "clazz"),          \
+      KNOWN_FIELD(name, "slot"),           \
+      KNOWN_FIELD(name, "modifiers"),      \
+      KNOWN_FIELD(name, "parameterTypes"), \
+      KNOWN_FIELD(name, "exceptionTypes"), \
+      KNOWN_FIELD(name, "signature"),      \
+      KNOWN_FIELD(name, "annotations"),    \
+      KNOWN_FIELD(name, "parameterAnnotations") }
 
 static ExecutableLayout method_layout = EXECUTABLE_LAYOUT(METHOD);
 static ExecutableLayout constructor_layout = EXECUTABLE_LAYOUT(CONSTRUCTOR);
@@ -31,7 +38,8 @@ static KnownClass field_class = KNOWN_CLASS(FIELD);
 /* Like the other helpers that fill a member in, these do nothing once an exception is pending. */
 static Object *name_string(Thread *thread, const Symbol *name)
 {
-    return thread_has_exception(thread) ? nullptr : string_intern_utf8(thread, (Utf8){ name->text, name->length });
+    return thread_has_exception(thread) ? nullptr
+                                        : string_intern_utf8(thread, (Utf8){ name->text, name->length });
 }
 
 static Object *signature_string(Thread *thread, const Class *class, uint32_t attributes)
@@ -41,7 +49,8 @@ static Object *signature_string(Thread *thread, const Class *class, uint32_t att
 
 static Object *type_mirror(Thread *thread, const Class *user, const char *descriptor)
 {
-    const Class *type = thread_has_exception(thread) ? nullptr : loader_load_type(thread, user->loader, descriptor);
+    const Class *type =
+        thread_has_exception(thread) ? nullptr : loader_load_type(thread, user->loader, descriptor);
     return type ? class_mirror(type) : nullptr;
 }
 
@@ -60,10 +69,12 @@ static Object *parameter_types(Thread *thread, const Method *method)
 static Object *exception_types(Thread *thread, const Method *method)
 {
     SCRATCH_ARENA(arena);
-    AttributeTable table = attribute_table(find_attribute(method->holder, method->attributes, "Exceptions"), 1);
+    AttributeTable table =
+        attribute_table(find_attribute(method->holder, method->attributes, "Exceptions"), 1);
     Class **types = table.count ? ARENA_ARRAY(&arena, Class *, table.count) : nullptr;
     for (uint32_t i = 0; i < table.count && !thread_has_exception(thread); i++)
-        types[i] = loader_load(thread, method->holder->loader, class_constant_name(method->holder, table_cell(table, i, 0)));
+        types[i] = loader_load(thread, method->holder->loader,
+                               class_constant_name(method->holder, table_cell(table, i, 0)));
     return thread_has_exception(thread) ? nullptr : new_class_array(thread, types, table.count);
 }
 
@@ -85,12 +96,15 @@ Object *reflect_method(Thread *thread, Method *method)
     Handle result = new_known_instance(thread, &layout->class);
     if (!result.slot)
         return nullptr;
-    OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->slot)) = (int32_t)(method - holder->methods);
-    OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->modifiers)) = method->access & METHOD_MODIFIERS;
+    OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->slot)) =
+        (int32_t)(method - holder->methods);
+    OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->modifiers)) =
+        method->access & METHOD_MODIFIERS;
     store_field(thread, result, known_offset(&layout->holder), class_mirror(holder));
     store_field(thread, result, known_offset(&layout->parameter_types), parameter_types(thread, method));
     store_field(thread, result, known_offset(&layout->exception_types), exception_types(thread, method));
-    store_field(thread, result, known_offset(&layout->signature), signature_string(thread, holder, method->attributes));
+    store_field(thread, result, known_offset(&layout->signature),
+                signature_string(thread, holder, method->attributes));
     store_field(thread, result, known_offset(&layout->annotations),
                 attribute_bytes(thread, holder, method->attributes, "RuntimeVisibleAnnotations"));
     store_field(thread, result, known_offset(&layout->parameter_annotations),
@@ -112,13 +126,18 @@ Object *reflect_field(Thread *thread, Field *field)
     Handle result = new_known_instance(thread, &field_class);
     if (!result.slot)
         return nullptr;
-    OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "slot")) = (int32_t)(field - holder->fields);
-    OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "modifiers")) = field->access & FIELD_MODIFIERS;
-    OBJECT_FIELD(bool, handle_get(result), FIELD_OFFSET(FIELD, "trustedFinal")) = field_is_trusted_final(field);
+    OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "slot")) =
+        (int32_t)(field - holder->fields);
+    OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "modifiers")) =
+        field->access & FIELD_MODIFIERS;
+    OBJECT_FIELD(bool, handle_get(result), FIELD_OFFSET(FIELD, "trustedFinal")) =
+        field_is_trusted_final(field);
     store_field(thread, result, FIELD_OFFSET(FIELD, "clazz"), class_mirror(holder));
     store_field(thread, result, FIELD_OFFSET(FIELD, "name"), name_string(thread, field->name));
-    store_field(thread, result, FIELD_OFFSET(FIELD, "type"), type_mirror(thread, holder, field->descriptor->text));
-    store_field(thread, result, FIELD_OFFSET(FIELD, "signature"), signature_string(thread, holder, field->attributes));
+    store_field(thread, result, FIELD_OFFSET(FIELD, "type"),
+                type_mirror(thread, holder, field->descriptor->text));
+    store_field(thread, result, FIELD_OFFSET(FIELD, "signature"),
+                signature_string(thread, holder, field->attributes));
     store_field(thread, result, FIELD_OFFSET(FIELD, "annotations"),
                 attribute_bytes(thread, holder, field->attributes, "RuntimeVisibleAnnotations"));
     return result_unless_thrown(thread, result);
@@ -223,7 +242,8 @@ static Object *reflect_component(Thread *thread, Class *class, const uint8_t *en
     const Symbol *name = class_symbol(class, read_u2(entry));
     const Symbol *descriptor = class_symbol(class, read_u2(entry + 2));
     uint32_t attributes = (uint32_t)(entry + 4 - class->file.bytes);
-    Method *accessor = class_declared_method(class, name, symbol_of(arena_format(&arena, "()%s", descriptor->text)));
+    Method *accessor =
+        class_declared_method(class, name, symbol_of(arena_format(&arena, "()%s", descriptor->text)));
     Handle result = new_known_instance(thread, &component_class);
     if (!result.slot)
         return nullptr;
@@ -231,8 +251,10 @@ static Object *reflect_component(Thread *thread, Class *class, const uint8_t *en
         store_field(thread, result, FIELD_OFFSET(COMPONENT, "accessor"), reflect_method(thread, accessor));
     store_field(thread, result, FIELD_OFFSET(COMPONENT, "clazz"), class_mirror(class));
     store_field(thread, result, FIELD_OFFSET(COMPONENT, "name"), name_string(thread, name));
-    store_field(thread, result, FIELD_OFFSET(COMPONENT, "type"), type_mirror(thread, class, descriptor->text));
-    store_field(thread, result, FIELD_OFFSET(COMPONENT, "signature"), signature_string(thread, class, attributes));
+    store_field(thread, result, FIELD_OFFSET(COMPONENT, "type"),
+                type_mirror(thread, class, descriptor->text));
+    store_field(thread, result, FIELD_OFFSET(COMPONENT, "signature"),
+                signature_string(thread, class, attributes));
     store_field(thread, result, FIELD_OFFSET(COMPONENT, "annotations"),
                 attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations"));
     store_field(thread, result, FIELD_OFFSET(COMPONENT, "typeAnnotations"),
@@ -282,10 +304,12 @@ static Slot parameters(Thread *thread, Arguments arguments)
         Handle parameter = new_known_instance(thread, &parameter_class);
         if (!parameter.slot)
             break;
-        OBJECT_FIELD(int32_t, handle_get(parameter), FIELD_OFFSET(PARAMETER, "modifiers")) = table_cell(table, i, 1);
+        OBJECT_FIELD(int32_t, handle_get(parameter), FIELD_OFFSET(PARAMETER, "modifiers")) =
+            table_cell(table, i, 1);
         OBJECT_FIELD(uint32_t, handle_get(parameter), FIELD_OFFSET(PARAMETER, "index")) = i;
         store_field(thread, parameter, FIELD_OFFSET(PARAMETER, "executable"), argument_object(arguments, 0));
-        store_field(thread, parameter, FIELD_OFFSET(PARAMETER, "name"), constant_string(thread, method->holder, name));
+        store_field(thread, parameter, FIELD_OFFSET(PARAMETER, "name"),
+                    constant_string(thread, method->holder, name));
         store_element(thread, array, (int32_t)i, handle_get(parameter));
     }
     return result_object(handle_get(array));
@@ -294,13 +318,15 @@ static Slot parameters(Thread *thread, Arguments arguments)
 static Slot method_type_annotations(Thread *thread, Arguments arguments)
 {
     const Method *method = reflected_method(argument_object(arguments, 0));
-    return result_object(attribute_bytes(thread, method->holder, method->attributes, "RuntimeVisibleTypeAnnotations"));
+    return result_object(
+        attribute_bytes(thread, method->holder, method->attributes, "RuntimeVisibleTypeAnnotations"));
 }
 
 static Slot field_type_annotations(Thread *thread, Arguments arguments)
 {
     const Field *field = reflected_field(argument_object(arguments, 0));
-    return result_object(attribute_bytes(thread, field->holder, field->attributes, "RuntimeVisibleTypeAnnotations"));
+    return result_object(
+        attribute_bytes(thread, field->holder, field->attributes, "RuntimeVisibleTypeAnnotations"));
 }
 
 // clang-format off

@@ -16,7 +16,8 @@ static bool convert_arguments(Thread *thread, const Object *types, const Object 
 {
     int32_t count = given ? array_length(given) : 0;
     if (count != array_length(types)) {
-        throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "wrong number of arguments: %d expected: %d", count, array_length(types));
+        throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "wrong number of arguments: %d expected: %d", count,
+                  array_length(types));
         return false;
     }
     for (int32_t i = 0; i < count; i++) {
@@ -56,13 +57,16 @@ static Slot invoke(Thread *thread, Arguments arguments)
         return RESULT_VOID;
     Value values[ARGUMENT_LIMIT];
     values[0].handle = argument_handle(arguments, 1);
-    const Object *types = object_load(argument_object(arguments, 0), FIELD_OFFSET("java/lang/reflect/Method", "parameterTypes"));
+    const Object *types = object_load(argument_object(arguments, 0),
+                                      FIELD_OFFSET("java/lang/reflect/Method", "parameterTypes"));
     if (!convert_arguments(thread, types, argument_object(arguments, 2), values + has_receiver))
         return RESULT_VOID;
-    Value result = has_receiver ? java_call_virtual(thread, method, values) : java_call(thread, method, values);
+    Value result =
+        has_receiver ? java_call_virtual(thread, method, values) : java_call(thread, method, values);
     if (wrap_if_thrown(thread) || method->result == KIND_VOID)
         return RESULT_VOID;
-    return result_object(method->result == KIND_REFERENCE ? handle_get(result.handle) : value_box(thread, method->result, result));
+    return result_object(method->result == KIND_REFERENCE ? handle_get(result.handle)
+                                                          : value_box(thread, method->result, result));
 }
 
 static Slot construct(Thread *thread, Arguments arguments)
@@ -71,12 +75,15 @@ static Slot construct(Thread *thread, Arguments arguments)
     Value values[ARGUMENT_LIMIT];
     Handle instance = handle_new(thread, reflect_allocate(thread, constructor->holder));
     values[0].handle = instance;
-    const Object *types = object_load(argument_object(arguments, 0), FIELD_OFFSET("java/lang/reflect/Constructor", "parameterTypes"));
+    const Object *types = object_load(argument_object(arguments, 0),
+                                      FIELD_OFFSET("java/lang/reflect/Constructor", "parameterTypes"));
     if (!instance.slot || !convert_arguments(thread, types, argument_object(arguments, 1), values + 1))
         return RESULT_VOID;
     java_call(thread, constructor, values);
     return wrap_if_thrown(thread) ? RESULT_VOID : result_object(handle_get(instance));
 }
 
-BUILTINS(invoke_builtins, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", { "invoke0", nullptr, invoke });
-BUILTINS(construct_builtins, "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor", { "newInstance0", nullptr, construct });
+BUILTINS(invoke_builtins, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor",
+         { "invoke0", nullptr, invoke });
+BUILTINS(construct_builtins, "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor",
+         { "newInstance0", nullptr, construct });

@@ -113,11 +113,13 @@ static void become(Thread *thread, const Object *java_thread)
 
 static void end_java_thread(Thread *thread, Handle self)
 {
-    static KnownMethod dispatch = KNOWN_METHOD(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+    static KnownMethod dispatch =
+        KNOWN_METHOD(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
     static KnownMethod leave = KNOWN_METHOD(THREAD, "exit", "()V");
     Handle uncaught = handle_new(thread, thread_take_exception(thread));
     if (uncaught.slot)
-        java_call(thread, known_method(thread, &dispatch), VALUES({ .handle = self }, { .handle = uncaught }));
+        java_call(thread, known_method(thread, &dispatch),
+                  VALUES({ .handle = self }, { .handle = uncaught }));
     const Object *second = thread_take_exception(thread);
     if (second) {
         SCRATCH_ARENA(arena);
@@ -155,7 +157,8 @@ static void *run_thread(void *argument)
     become(thread, handle_get(self));
     {
         SCRATCH_ARENA(arena);
-        prctl(PR_SET_NAME, string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
+        prctl(PR_SET_NAME,
+              string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
     }
     java_call_virtual(thread, known_method(thread, &run), VALUES({ .handle = self }));
     library_end_thread(thread);
@@ -240,9 +243,9 @@ bool library_create_main_thread(Thread *thread)
     Handle name = handle_new(thread, root.slot ? string_from_text(thread, "main") : nullptr);
     if (!name.slot)
         return false;
-    Handle child =
-        java_construct(thread, known_method(thread, &constructor),
-                       VALUES({ .handle = root }, { .handle = name }, { .i = highest_priority }, { .i = false }));
+    Handle child = java_construct(
+        thread, known_method(thread, &constructor),
+        VALUES({ .handle = root }, { .handle = name }, { .i = highest_priority }, { .i = false }));
     system_group = global_handle_new(GLOBAL_STRONG, handle_get(root));
     main_group = global_handle_new(GLOBAL_STRONG, handle_get(child));
     return child.slot && library_adopt_thread(thread, main_group, "main", false);

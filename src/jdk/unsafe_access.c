@@ -26,32 +26,32 @@ static void before_reference_store(Thread *thread, Arguments arguments)
 }
 
 /* Plain accesses may be unaligned. Volatile loads are the same instruction, with an ordering fence. */
-#define ACCESSORS(name, Type, result, barrier)                                                              \
-    static Slot get_##name(Thread *, Arguments arguments)                                                   \
-    {                                                                                                       \
-        Type value;                                                                                         \
-        memcpy(&value, place(arguments), sizeof value);                                                     \
-        return result;                                                                                      \
-    }                                                                                                       \
-    static Slot get_volatile_##name(Thread *, Arguments arguments)                                          \
-    {                                                                                                       \
-        Type value = *(_Atomic Type *)place(arguments);                                                     \
-        return result;                                                                                      \
-    }                                                                                                       \
-    static Slot put_##name(Thread *thread, Arguments arguments)                                             \
-    {                                                                                                       \
-        if (barrier)                                                                                        \
-            before_reference_store(thread, arguments);                                                      \
-        Type value = (Type)argument(arguments, VALUE_SLOT).j;                                               \
-        memcpy(place(arguments), &value, sizeof value);                                                     \
-        return RESULT_VOID;                                                                                 \
-    }                                                                                                       \
-    static Slot put_volatile_##name(Thread *thread, Arguments arguments)                                    \
-    {                                                                                                       \
-        if (barrier)                                                                                        \
-            before_reference_store(thread, arguments);                                                      \
-        *(_Atomic Type *)place(arguments) = (Type)argument(arguments, VALUE_SLOT).j;                        \
-        return RESULT_VOID;                                                                                 \
+#define ACCESSORS(name, Type, result, barrier)                                       \
+    static Slot get_##name(Thread *, Arguments arguments)                            \
+    {                                                                                \
+        Type value;                                                                  \
+        memcpy(&value, place(arguments), sizeof value);                              \
+        return result;                                                               \
+    }                                                                                \
+    static Slot get_volatile_##name(Thread *, Arguments arguments)                   \
+    {                                                                                \
+        Type value = *(_Atomic Type *)place(arguments);                              \
+        return result;                                                               \
+    }                                                                                \
+    static Slot put_##name(Thread *thread, Arguments arguments)                      \
+    {                                                                                \
+        if (barrier)                                                                 \
+            before_reference_store(thread, arguments);                               \
+        Type value = (Type)argument(arguments, VALUE_SLOT).j;                        \
+        memcpy(place(arguments), &value, sizeof value);                              \
+        return RESULT_VOID;                                                          \
+    }                                                                                \
+    static Slot put_volatile_##name(Thread *thread, Arguments arguments)             \
+    {                                                                                \
+        if (barrier)                                                                 \
+            before_reference_store(thread, arguments);                               \
+        *(_Atomic Type *)place(arguments) = (Type)argument(arguments, VALUE_SLOT).j; \
+        return RESULT_VOID;                                                          \
     }
 
 ACCESSORS(boolean, uint8_t, result_int(value != 0), false)
@@ -65,14 +65,16 @@ ACCESSORS(reference, int32_t, result_int(value), true)
 static Slot exchange_int(Thread *, Arguments arguments)
 {
     int32_t seen = argument(arguments, VALUE_SLOT).i;
-    atomic_compare_exchange_strong((_Atomic int32_t *)place(arguments), &seen, argument(arguments, VALUE_SLOT + 1).i);
+    atomic_compare_exchange_strong((_Atomic int32_t *)place(arguments), &seen,
+                                   argument(arguments, VALUE_SLOT + 1).i);
     return result_int(seen);
 }
 
 static Slot exchange_long(Thread *, Arguments arguments)
 {
     int64_t seen = argument(arguments, VALUE_SLOT).j;
-    atomic_compare_exchange_strong((_Atomic int64_t *)place(arguments), &seen, argument(arguments, VALUE_SLOT + 2).j);
+    atomic_compare_exchange_strong((_Atomic int64_t *)place(arguments), &seen,
+                                   argument(arguments, VALUE_SLOT + 2).j);
     return result_long(seen);
 }
 
@@ -131,12 +133,12 @@ static Slot copy_memory(Thread *, Arguments arguments)
     return RESULT_VOID;
 }
 
-#define SWAP_EACH(bits, start, end)                                   \
+#define SWAP_EACH(bits, start, end)                                  \
     for (uint8_t *unit = start; unit != (end); unit += (bits) / 8) { \
-        uint##bits##_t value;                                         \
-        memcpy(&value, unit, sizeof value);                           \
-        value = __builtin_bswap##bits(value);                         \
-        memcpy(unit, &value, sizeof value);                           \
+        uint##bits##_t value;                                        \
+        memcpy(&value, unit, sizeof value);                          \
+        value = __builtin_bswap##bits(value);                        \
+        memcpy(unit, &value, sizeof value);                          \
     }
 
 static Slot copy_swapping(Thread *thread, Arguments arguments)

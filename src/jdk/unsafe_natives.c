@@ -109,7 +109,8 @@ static Slot throw_exception(Thread *thread, Arguments arguments)
 
 static Slot load_average(Thread *, Arguments arguments)
 {
-    return result_int(getloadavg(ARRAY_ELEMENTS(double, argument_object(arguments, 1)), argument(arguments, 2).i));
+    return result_int(
+        getloadavg(ARRAY_ELEMENTS(double, argument_object(arguments, 1)), argument(arguments, 2).i));
 }
 
 static Slot park(Thread *thread, Arguments arguments)
