@@ -43,5 +43,6 @@ void *vector_grow_on_heap(MemoryAccount account, void *items, uint32_t *capacity
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
-#define VECTOR_FOR_EACH(item, vector) \
-    for (typeof((vector)->items) item = (vector)->items; item != (vector)->items + (vector)->count; item++)
+#define VECTOR_FOR_EACH(item, vector)                                                                      \
+    for (typeof_unqual((vector)->items) item = (vector)->items; item != (vector)->items + (vector)->count; \
+         item++)

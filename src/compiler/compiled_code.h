@@ -18,13 +18,14 @@ typedef enum : uint16_t {
 
 /* Each patches four bytes. Unless it says otherwise, it adds its value to what the compiler left there. */
 typedef enum : uint8_t {
-    RELOCATION_CLASS,   /* ClassId: the NarrowClass, which is the ClassHead's address */
-    RELOCATION_METHOD,  /* MethodId: the NarrowMethod */
-    RELOCATION_OBJECT,  /* ObjectId: replaced by the Reference, which the collector keeps up to date */
-    RELOCATION_STATICS, /* ClassId: the mirror's address, from which static fields' offsets count */
-    RELOCATION_PROFILE, /* MethodId: the address of the method's profile */
-    RELOCATION_CODE,    /* the address of this code's first byte, for jump tables and constants */
-    RELOCATION_ROUTINE, /* Routine: replaced by the distance from the end of these four bytes */
+    RELOCATION_CLASS,      /* ClassId: the NarrowClass, which is the ClassHead's address */
+    RELOCATION_METHOD,     /* MethodId: the NarrowMethod */
+    RELOCATION_OBJECT,     /* ObjectId: replaced by the Reference, which the collector keeps up to date */
+    RELOCATION_STATICS,    /* ClassId: the mirror's address, from which static fields' offsets count */
+    RELOCATION_PROFILE,    /* MethodId: the address of the method's profile */
+    RELOCATION_COUNTDOWNS, /* MethodId: the address of the method's Countdowns */
+    RELOCATION_CODE,       /* the address of this code's first byte, for jump tables and constants */
+    RELOCATION_ROUTINE,    /* Routine: replaced by the distance from the end of these four bytes */
 } RelocationKind;
 
 typedef struct {

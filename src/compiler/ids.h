@@ -30,6 +30,7 @@ typedef struct {
     X(RECEIVER_TYPE, "receiver_type") \
     X(LOOP_PREDICATE, "predicate")    \
     X(INTRINSIC, "intrinsic")         \
+    X(INLINED, "inlined")             \
     X(EXCEPTION, "exception")
 
 typedef enum : uint8_t {

@@ -21,8 +21,10 @@ typedef struct LiveOracle {
     Thread *thread;
     IdTable classes;
     IdTable methods;
-    VECTOR(Reference) objects; /* by id; roots until the compilation ends */
-    bool is_background;        /* the thread is SAFE between questions */
+    VECTOR(Reference) objects;       /* by id; roots until the compilation ends */
+    VECTOR(uint32_t *) cell_offsets; /* by method id and bci, once a profile is asked for */
+    bool is_optimizing;              /* so it is worth finding the declared types of fields */
+    bool is_background;              /* the thread is SAFE between questions */
     struct LiveOracle *next;
 } LiveOracle;
 

@@ -1,0 +1,160 @@
+#include "code/code_record.h"
+#include "code/stack_walker.h"
+
+Mutex code_lock;
+CodeVector all_code;
+CodeVector code_with_young_objects;
+void (*code_visit_compilations)(RootVisitor *visitor);
+
+/* Sites and implicit checks both start with their offset, by which they are sorted. */
+static const void *find_by_offset(const void *rows, uint32_t count, size_t row_size, uint32_t offset)
+{
+    const uint8_t *row = rows;
+    for (; count > 1; count -= count / 2) {
+        const uint8_t *middle = row + count / 2 * row_size;
+        row = *(const uint32_t *)middle <= offset ? middle : row;
+    }
+    return count && *(const uint32_t *)row == offset ? row : nullptr;
+}
+
+const InstalledSite *code_site(const InstalledCode *code, CodeAddress pc)
+{
+    return find_by_offset(code->sites.items, code->sites.count, sizeof(InstalledSite),
+                          (uint32_t)(pc - code->start));
+}
+
+CodeAddress code_null_check_target(CodeAddress pc)
+{
+    const InstalledCode *code = code_find(pc);
+    if (!code)
+        return nullptr;
+    const ImplicitCheck *check = find_by_offset(code->implicit_checks.items, code->implicit_checks.count,
+                                                sizeof *check, (uint32_t)(pc - code->start));
+    return check ? code->start + check->target : nullptr;
+}
+
+Method *code_method(const InstalledCode *code)
+{
+    return code->body->method;
+}
+
+uint8_t code_level(const InstalledCode *code)
+{
+    return code->level;
+}
+
+/* ---- Frame states ---- */
+
+Location stream_read_location(StreamReader *reader)
+{
+    uint32_t tag = stream_read(reader);
+    Location location = { .where = (LocationKind)(tag >> 4), .kind = (Kind)(tag & 15) };
+    if (location.where != LOCATION_DEAD)
+        location.value = stream_read_signed(reader);
+    return location;
+}
+
+InstalledScope code_scope(const InstalledCode *code, uint32_t position)
+{
+    InstalledScope scope = { .locations = stream_at(code, position) };
+    scope.position.method = FROM_LOW_ADDRESS(Method, stream_read(&scope.locations));
+    scope.position.caller = stream_read(&scope.locations);
+    scope.position.bci = stream_read(&scope.locations);
+    scope.stack_depth = stream_read(&scope.locations);
+    return scope;
+}
+
+SiteDetails code_site_details(const InstalledCode *code, const InstalledSite *site)
+{
+    SiteDetails details = { .roots = stream_at(code, site->details) };
+    details.scope = stream_read(&details.roots);
+    details.landing_pad = stream_read(&details.roots);
+    details.root_count = stream_read(&details.roots);
+    return details;
+}
+
+CodePosition code_position(const InstalledCode *code, CodeAddress pc)
+{
+    const InstalledSite *site = code_site(code, pc);
+    if (!site)
+        return (CodePosition){};
+    if (!code_is_optimized(code))
+        return (CodePosition){ .method = code_method(code), .bci = site->bci };
+    return code_scope(code, code_site_details(code, site).scope).position;
+}
+
+bool code_caller_position(const InstalledCode *code, CodePosition *position)
+{
+    if (!position->caller)
+        return false;
+    *position = code_scope(code, position->caller).position;
+    return true;
+}
+
+Slot *frame_place(const FrameAnchor *frame, LocationKind where, int64_t value)
+{
+    if (where == LOCATION_FRAME)
+        return (Slot *)((uint8_t *)frame->frame + value);
+    CHECK(frame->registers);
+    return where == LOCATION_GENERAL ? &frame->registers->general[value & 15]
+                                     : frame->registers->vector[value & 15].lanes;
+}
+
+/* ---- Roots ---- */
+
+static void visit_root(const FrameAnchor *frame, int64_t root, RootVisitor *visitor)
+{
+    Slot *slot = frame_place(frame, root & 2 ? LOCATION_GENERAL : LOCATION_FRAME, root >> 2);
+    if (!(root & 1)) {
+        visitor->visit(visitor, &slot->reference);
+        return;
+    }
+    Reference reference = { (uint32_t)(slot->bits >> REFERENCE_SHIFT) };
+    visitor->visit(visitor, &reference);
+    slot->bits = (uint64_t)reference.bits << REFERENCE_SHIFT;
+}
+
+void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor *visitor)
+{
+    const InstalledSite *site = code_site(code, frame->pc);
+    CHECK(site);
+    if (!code_is_optimized(code)) {
+        frame_visit_slots(frame->frame, code->body, site->bci, site->stack_depth, visitor);
+        return;
+    }
+    SiteDetails details = code_site_details(code, site);
+    for (uint32_t i = 0; i < details.root_count; i++)
+        visit_root(frame, stream_read_signed(&details.roots), visitor);
+}
+
+/* Returns whether any is young. */
+static bool visit_objects(InstalledCode *code, RootVisitor *visitor, bool (*is_young)(const Object *))
+{
+    bool has_young = false;
+    bool has_moved = false;
+    VECTOR_FOR_EACH (object, &code->objects) {
+        uint32_t before = object->bits;
+        if (!before)
+            continue;
+        visitor->visit(visitor, object);
+        has_moved |= object->bits != before;
+        has_young |= !is_young || is_young(reference_decode(*object));
+    }
+    if (has_moved && code->state != CODE_INVALID) {
+        VECTOR_FOR_EACH (embedded, &code->embedded_objects)
+            memcpy(code->start + embedded->offset, &code->objects.items[embedded->object], sizeof(Reference));
+    }
+    return has_young;
+}
+
+void code_visit_roots(RootVisitor *visitor, bool only_young, bool (*is_young)(const Object *))
+{
+    if (code_visit_compilations)
+        code_visit_compilations(visitor);
+    CodeVector candidates = only_young ? code_with_young_objects : all_code;
+    code_with_young_objects.count = 0;
+    VECTOR_FOR_EACH (code, &candidates) {
+        if (visit_objects(*code, visitor, is_young))
+            VECTOR_APPEND(MEMORY_CODE, &code_with_young_objects, *code);
+    }
+}

@@ -1,0 +1,13 @@
+/* compile.h: one compilation in the running VM, from its number to its installed code. */
+#pragma once
+
+#include "thread/thread.h"
+
+typedef enum : uint8_t {
+    COMPILE_DONE,
+    COMPILE_STALE, /* the VM changed meanwhile; another try may succeed */
+    COMPILE_FAILED,
+} CompileVerdict;
+
+/* At level 4 the thread is SAFE while the compiler works. At the others, this is no safepoint. */
+CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);

@@ -1,0 +1,301 @@
+/*
+ * deoptimization.c: how the top frame leaves compiled code, for the interpreter or with an exception.
+ *
+ * A baseline frame already has the interpreter's layout. An optimized one is replaced by a frame for each
+ * of its scopes, the outermost keeping its link. All of this runs on the C stack.
+ */
+#include "code/stack_walker.h"
+#include "heap/heap.h"
+#include "jit/policy.h"
+#include "jit/report.h"
+#include "jit/routine_stubs.h"
+#include "link/resolve.h"
+#include "sync/monitor.h"
+
+typedef struct {
+    InstalledScope scope;
+    Slot *values;
+} Activation;
+
+typedef struct {
+    Thread *thread;
+    const InstalledCode *code;
+    Arena *arena;
+    VECTOR(Activation) activations; /* innermost first */
+    Handle *virtual_objects;        /* null where none is needed */
+} Rebuilder;
+
+/* ---- Optimized frames ---- */
+
+static uint32_t value_count(const InstalledScope *scope)
+{
+    return scope->position.method->body->code.max_locals + scope->stack_depth;
+}
+
+/* Allocates the object at a location, if it is virtual, and those that it refers to. */
+static void allocate_virtual(Rebuilder *rebuilder, Location location)
+{
+    Thread *thread = rebuilder->thread;
+    if (location.where != LOCATION_VIRTUAL || rebuilder->virtual_objects[location.value].slot ||
+        thread_has_exception(thread))
+        return;
+    StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[location.value]);
+    const Class *class = FROM_LOW_ADDRESS(const Class, stream_read(&reader));
+    int32_t length = (int32_t)stream_read(&reader);
+    const Object *object =
+        class_is_array(class) ? heap_new_array(thread, class, length) : heap_new_instance(thread, class);
+    rebuilder->virtual_objects[location.value] = handle_new(thread, object);
+    for (uint32_t count = stream_read(&reader); count > 0; count--) {
+        stream_read(&reader);
+        stream_read(&reader);
+        allocate_virtual(rebuilder, stream_read_location(&reader));
+    }
+}
+
+static Slot value_at(const Rebuilder *rebuilder, Location location)
+{
+    switch (location.where) {
+    case LOCATION_DEAD:
+        return (Slot){ .bits = 0 };
+    case LOCATION_VIRTUAL:
+        return (Slot){ .bits = rebuilder->virtual_objects[location.value].slot->bits };
+    case LOCATION_CONSTANT:
+        if (location.kind == KIND_REFERENCE && location.value)
+            return (Slot){ .bits = rebuilder->code->objects.items[location.value].bits };
+        return (Slot){ .j = location.value };
+    default: {
+        const Slot *place = frame_place(&rebuilder->thread->head.top, location.where, location.value);
+        return kind_slots(location.kind) == 2 ? *place : (Slot){ .bits = (uint32_t)place->i };
+    }
+    }
+}
+
+static void fill_virtual(const Rebuilder *rebuilder, uint32_t index)
+{
+    Object *object = handle_get(rebuilder->virtual_objects[index]);
+    StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[index]);
+    stream_read(&reader);
+    stream_read(&reader);
+    for (uint32_t count = stream_read(&reader); count > 0; count--) {
+        uint32_t offset = stream_read(&reader);
+        Kind kind = (Kind)stream_read(&reader);
+        Slot value = value_at(rebuilder, stream_read_location(&reader));
+        if (kind == KIND_REFERENCE)
+            heap_store(rebuilder->thread, object, offset, reference_decode(value.reference));
+        else
+            memcpy((uint8_t *)object + offset, &value, kind_size(kind));
+    }
+}
+
+/* The only part that can collect. False if the heap is full. */
+static bool allocate_virtual_objects(Rebuilder *rebuilder)
+{
+    if (rebuilder->code->virtual_objects.count == 0)
+        return true;
+    rebuilder->virtual_objects =
+        ARENA_ARRAY(rebuilder->arena, Handle, rebuilder->code->virtual_objects.count);
+    VECTOR_FOR_EACH (activation, &rebuilder->activations) {
+        StreamReader reader = activation->scope.locations;
+        for (uint32_t count = value_count(&activation->scope); count > 0; count--)
+            allocate_virtual(rebuilder, stream_read_location(&reader));
+    }
+    return !thread_has_exception(rebuilder->thread);
+}
+
+static void read_values(Rebuilder *rebuilder)
+{
+    for (uint32_t i = 0; i < rebuilder->code->virtual_objects.count; i++) {
+        if (rebuilder->virtual_objects[i].slot)
+            fill_virtual(rebuilder, i);
+    }
+    VECTOR_FOR_EACH (activation, &rebuilder->activations) {
+        StreamReader reader = activation->scope.locations;
+        activation->values = ARENA_ARRAY(rebuilder->arena, Slot, value_count(&activation->scope));
+        for (uint32_t i = 0; i < value_count(&activation->scope); i++)
+            activation->values[i] = value_at(rebuilder, stream_read_location(&reader));
+    }
+}
+
+static void write_frames(const Rebuilder *rebuilder)
+{
+    FrameAnchor *top = &rebuilder->thread->head.top;
+    FrameLink *frame = top->frame;
+    for (uint32_t i = rebuilder->activations.count; i-- > 0;) {
+        const Activation *activation = &rebuilder->activations.items[i];
+        const MethodBody *body = activation->scope.position.method->body;
+        for (uint32_t slot = 0; slot < value_count(&activation->scope); slot++)
+            *frame_local(frame, slot) = activation->values[slot];
+        Kind awaited = i > 0 ? activation[-1].scope.position.method->result : KIND_VOID;
+        frame_set_state(frame, body, activation->scope.position.bci, activation->scope.stack_depth, awaited);
+        *top = frame_interpreted_anchor(frame, body);
+        if (i > 0) {
+            frame = (FrameLink *)top->stack_pointer - 1;
+            *frame = (FrameLink){ top->frame, stub_return_to_interpreter };
+        }
+    }
+}
+
+/* Drops the frame, with the locks of its synchronized methods. */
+static void pop_frame(Thread *thread, const InstalledCode *code)
+{
+    CodePosition position = code_position(code, thread->head.top.pc);
+    do {
+        if (position.method->access & ACCESS_SYNCHRONIZED)
+            monitor_exit_method(thread);
+    } while (code_caller_position(code, &position));
+    frame_pop(&thread->head.top);
+}
+
+/* With no memory for its objects, the frame is lost and OutOfMemoryError is pending. */
+static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, const InstalledSite *site)
+{
+    SCRATCH_ARENA(arena);
+    Rebuilder rebuilder = { .thread = thread, .code = code, .arena = &arena };
+    for (uint32_t scope = code_site_details(code, site).scope; scope;
+         scope = VECTOR_LAST(&rebuilder.activations).scope.position.caller)
+        VECTOR_PUSH(&arena, &rebuilder.activations, { .scope = code_scope(code, scope) });
+    if (!allocate_virtual_objects(&rebuilder)) {
+        pop_frame(thread, code);
+        return false;
+    }
+    read_values(&rebuilder);
+    write_frames(&rebuilder);
+    return true;
+}
+
+/* ---- Any frame ---- */
+
+/* Leaves the top frame at the site's bytecode, with the operands that the site has. No exception is pending.
+ */
+static bool make_interpreted(Thread *thread, const InstalledCode *code, const InstalledSite *site)
+{
+    if (code_is_optimized(code))
+        return rebuild_optimized_frame(thread, code, site);
+    FrameLink *frame = thread->head.top.frame;
+    frame_set_state(frame, code->body, site->bci, site->stack_depth, KIND_VOID);
+    thread->head.top = frame_interpreted_anchor(frame, code->body);
+    return true;
+}
+
+static void finish_instruction(FrameLink *frame, Kind kind, Slot result)
+{
+    InterpreterState *state = frame_state(frame);
+    if (kind != KIND_VOID)
+        *(Slot *)((uint8_t *)frame - state->extent - sizeof(Slot)) = result;
+    state->extent += kind_slots(kind) * (uint32_t)sizeof(Slot);
+    state->instruction += bytecode_length(frame_body(frame)->code.bytes, frame_bci(frame));
+}
+
+static Slot result_at_site(const Thread *thread, const InstalledSite *site)
+{
+    const SavedRegisters *registers = thread->head.top.registers;
+    if (site->resumption == RESUME_AFTER_ROUTINE)
+        return thread->head.result;
+    return kind_is_floating(site->result) ? registers->vector[0].lanes[0] : registers->general[RAX];
+}
+
+void routine_INVALIDATED(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    thread->head.top.pc -= CALL_INSTRUCTION_BYTES;
+    const InstalledCode *code = code_find(thread->head.top.pc);
+    const InstalledSite *site = code_site(code, thread->head.top.pc);
+    bool is_finished = site->resumption == RESUME_AFTER_CALL || site->resumption == RESUME_AFTER_ROUTINE;
+    Slot result = result_at_site(thread, site);
+    Handle object = handle_new(
+        thread, is_finished && site->result == KIND_REFERENCE ? reference_decode(result.reference) : nullptr);
+    report_deoptimization(code, thread->head.top.pc, TRAP_NONE);
+    if (!make_interpreted(thread, code, site) || !is_finished)
+        return;
+    if (object.slot)
+        result.reference = *object.slot;
+    finish_instruction(thread->head.top.frame, site->result, result);
+}
+
+void routine_DEOPTIMIZE(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    CodeAddress pc = thread->head.top.pc;
+    InstalledCode *code = code_find(pc);
+    const InstalledSite *site = code_site(code, pc);
+    CodePosition position = code_position(code, pc);
+    if (code_is_optimized(code) || site->reason == TRAP_INLINED)
+        jit_note_trap(position.method->body, position.bci, site->reason);
+    report_deoptimization(code, pc, site->reason);
+    if (make_interpreted(thread, code, site))
+        policy_note_exit(thread, code);
+}
+
+/* ---- Exceptions ---- */
+
+static bool has_handler_at(const Bytecode *code, uint32_t bci)
+{
+    for (uint32_t i = 0; i < code->handler_count; i++) {
+        if (bci >= code->handlers[i].start && bci < code->handlers[i].end)
+            return true;
+    }
+    return false;
+}
+
+constexpr int32_t NOT_CAUGHT = -1;
+constexpr int32_t UNDECIDED = -2; /* a catch type did not resolve, which the interpreter will find too */
+
+/* The handler's bci, or one of the above. Keeps the exception pending. A safepoint. */
+static int32_t find_handler(Thread *thread, CodePosition position)
+{
+    MethodBody *body = position.method->body;
+    jit_note_trap(body, position.bci, TRAP_EXCEPTION);
+    if (!has_handler_at(&body->code, position.bci))
+        return NOT_CAUGHT;
+    HANDLE_SCOPE(thread);
+    Handle exception = handle_new(thread, thread_take_exception(thread));
+    int32_t row = resolve_handler(thread, body, position.bci, object_class(handle_get(exception)));
+    bool has_failed = thread_has_exception(thread);
+    thread_throw(thread, handle_get(exception));
+    return has_failed ? UNDECIDED : row < 0 ? NOT_CAUGHT : body->code.handlers[row].handler;
+}
+
+static bool go_to(Thread *thread, const InstalledCode *code, uint32_t offset)
+{
+    FrameLink *frame = thread->head.top.frame;
+    thread->head.top =
+        (FrameAnchor){ frame, code->start + offset, (uint8_t *)frame - code->frame_size, nullptr };
+    return true;
+}
+
+static bool let_interpreter_catch(Thread *thread, InstalledCode *code, const InstalledSite *site)
+{
+    HANDLE_SCOPE(thread);
+    Handle exception = handle_new(thread, thread_take_exception(thread));
+    report_deoptimization(code, thread->head.top.pc, TRAP_EXCEPTION);
+    if (make_interpreted(thread, code, site)) {
+        policy_note_exit(thread, code);
+        thread_throw(thread, handle_get(exception));
+    }
+    return false;
+}
+
+bool jit_unwind_frame(Thread *thread)
+{
+    InstalledCode *code = code_find(thread->head.top.pc);
+    const InstalledSite *site = code_site(code, thread->head.top.pc);
+    if (code_is_optimized(code) && code->state != CODE_INVALID) {
+        uint32_t landing_pad = code_site_details(code, site).landing_pad;
+        if (landing_pad)
+            return go_to(thread, code, landing_pad);
+    }
+
+    CodePosition position = code_position(code, thread->head.top.pc);
+    int32_t handler = find_handler(thread, position);
+    while (handler == NOT_CAUGHT && code_caller_position(code, &position))
+        handler = find_handler(thread, position);
+    if (handler == NOT_CAUGHT) {
+        pop_frame(thread, code);
+        return false;
+    }
+    VECTOR_FOR_EACH (entry, &code->entries) {
+        if (entry->is_handler && entry->bci == handler && code->state != CODE_INVALID)
+            return go_to(thread, code, entry->offset);
+    }
+    return let_interpreter_catch(thread, code, site);
+}

@@ -1,0 +1,19 @@
+/*
+ * retirement.h: how compiled code ends. Code that is replaced is retired. Code that has become wrong is
+ * also condemned, and then invalidated in a pause. Either sort is freed once no frame runs it.
+ *
+ * Code is freed only in a pause, so a RUNNING thread may use an InstalledCode until its next safepoint.
+ */
+#pragma once
+
+#include "code/code_record.h"
+#include "thread/thread.h"
+
+/* These two run under code_lock, and do nothing the second time. */
+void code_retire(InstalledCode *code, const char *reason);
+void code_condemn(InstalledCode *code, const char *reason);
+
+/* These are safepoints. */
+void code_invalidate_condemned(Thread *thread);
+void code_invalidate_all(Thread *thread, const char *reason);
+void code_sweep_if_worthwhile(Thread *thread);

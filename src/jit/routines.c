@@ -1,0 +1,199 @@
+/* routines.c: what compiled code calls for its slow paths. routines.def says what each takes and gives. */
+#include "code/stack_walker.h"
+#include "heap/heap.h"
+#include "jit/routine_stubs.h"
+#include "link/loader.h"
+#include "sync/monitor.h"
+
+#include <math.h>
+
+static Slot argument(const Thread *thread, uint32_t index)
+{
+    return thread->head.runtime_arguments[index];
+}
+
+static Object *object_argument(const Thread *thread, uint32_t index)
+{
+    return reference_decode(argument(thread, index).reference);
+}
+
+static Class *class_argument(const Thread *thread, uint32_t index)
+{
+    return FROM_LOW_ADDRESS(Class, (uint32_t)argument(thread, index).i);
+}
+
+static void give_object(Thread *thread, const Object *object)
+{
+    thread->head.result.bits = reference_encode(object).bits;
+}
+
+void routine_POLL(Thread *thread)
+{
+    thread_poll(thread);
+}
+
+/* ---- Throwing ---- */
+
+static void note_failed_check(const Thread *thread, TrapReason reason)
+{
+    CodeAddress pc = thread->head.top.pc;
+    CodePosition position = code_position(code_find(pc), pc);
+    jit_note_trap(position.method->body, position.bci, reason);
+}
+
+void routine_THROW_NULL_POINTER(Thread *thread)
+{
+    note_failed_check(thread, TRAP_NULL_CHECK);
+    throw_new(thread, EXCEPTION_NULL_POINTER, nullptr);
+}
+
+void routine_THROW(Thread *thread)
+{
+    if (object_argument(thread, 0))
+        thread_throw(thread, object_argument(thread, 0));
+    else
+        routine_THROW_NULL_POINTER(thread);
+}
+
+void routine_UNWIND(Thread *thread)
+{
+    thread_throw(thread, object_argument(thread, 0));
+    frame_pop(&thread->head.top);
+}
+
+void routine_THROW_INDEX(Thread *thread)
+{
+    note_failed_check(thread, TRAP_RANGE_CHECK);
+    throw_index_out_of_bounds(thread, argument(thread, 0).i, argument(thread, 1).i);
+}
+
+void routine_THROW_DIVIDE_BY_ZERO(Thread *thread)
+{
+    note_failed_check(thread, TRAP_DIVIDE_BY_ZERO);
+    throw_new(thread, EXCEPTION_ARITHMETIC, "/ by zero");
+}
+
+void routine_THROW_CLASS_CAST(Thread *thread)
+{
+    note_failed_check(thread, TRAP_CLASS_CAST);
+    throw_class_cast(thread, object_class(object_argument(thread, 0)), class_argument(thread, 1));
+}
+
+void routine_THROW_ARRAY_STORE(Thread *thread)
+{
+    note_failed_check(thread, TRAP_ARRAY_STORE);
+    throw_array_store(thread, object_class(object_argument(thread, 0)));
+}
+
+void routine_THROW_NOT_IMPLEMENTING(Thread *thread)
+{
+    throw_not_implementing(thread, object_class(object_argument(thread, 0)), class_argument(thread, 1));
+}
+
+/* ---- Classes and allocation ---- */
+
+void routine_INITIALIZE_CLASS(Thread *thread)
+{
+    class_initialize(thread, class_argument(thread, 0));
+}
+
+void routine_NEW_INSTANCE(Thread *thread)
+{
+    Class *class = class_argument(thread, 0);
+    if (class_initialize(thread, class))
+        give_object(thread, heap_new_instance(thread, class));
+}
+
+void routine_NEW_ARRAY(Thread *thread)
+{
+    give_object(thread, heap_new_array(thread, class_argument(thread, 0), argument(thread, 1).i));
+}
+
+void routine_NEW_MULTI_ARRAY(Thread *thread)
+{
+    int32_t lengths[UINT8_MAX];
+    uint32_t dimensions = (uint32_t)argument(thread, 1).i;
+    for (uint32_t i = 0; i < dimensions; i++)
+        lengths[i] = thread->head.integer_arguments[i].i;
+    give_object(thread, heap_new_multi_array(thread, class_argument(thread, 0), dimensions, lengths));
+}
+
+/* ---- Monitors ---- */
+
+void routine_MONITOR_ENTER(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    monitor_enter(thread, handle_new(thread, object_argument(thread, 0)), (LockFlags)argument(thread, 1).i);
+}
+
+void routine_MONITOR_EXIT(Thread *thread)
+{
+    if (object_argument(thread, 0))
+        monitor_exit(thread, object_argument(thread, 0));
+    else
+        monitor_exit_method(thread);
+}
+
+void routine_UNLOCK_METHOD(Thread *thread)
+{
+    monitor_exit_method(thread);
+}
+
+/* ---- The heap ---- */
+
+void routine_LOG_STORE(Thread *thread)
+{
+    heap_log_store(thread, object_argument(thread, 0), (Reference *)(uintptr_t)argument(thread, 1).bits);
+}
+
+void routine_IDENTITY_HASH(Thread *thread)
+{
+    thread->head.result.bits = (uint32_t)heap_identity_hash(thread, object_argument(thread, 0));
+}
+
+/* ---- Leaves ---- */
+
+float routine_FLOAT_REMAINDER(float dividend, float divisor)
+{
+    return fmodf(dividend, divisor);
+}
+
+double routine_DOUBLE_REMAINDER(double dividend, double divisor)
+{
+    return fmod(dividend, divisor);
+}
+
+void routine_COPY_MEMORY(void *to, const void *from, size_t bytes)
+{
+    memmove(to, from, bytes);
+}
+
+void routine_COPY_REFERENCES(Reference target, Reference *to, const Reference *from, uint32_t count)
+{
+    heap_copy_references(current_thread, reference_decode(target), to, from, count);
+}
+
+uint32_t routine_TRY_ARRAY_COPY(Reference source_reference, int32_t source_index, Reference target_reference,
+                                int32_t target_index, int32_t count)
+{
+    const Object *source = reference_decode(source_reference);
+    Object *target = reference_decode(target_reference);
+    if (!source || !target || (source_index | target_index | count) < 0)
+        return false;
+    const Class *class = object_class(target);
+    if (!class_is_array(class) ||
+        (object_class(source) != class && !class_is_subtype(object_class(source), class)))
+        return false;
+    if (count > array_length(source) - source_index || count > array_length(target) - target_index)
+        return false;
+
+    const uint8_t *from = (const uint8_t *)source + class->head.instance_size +
+                          ((size_t)source_index << class->head.element_shift);
+    uint8_t *to =
+        (uint8_t *)target + class->head.instance_size + ((size_t)target_index << class->head.element_shift);
+    if (class->head.shape == SHAPE_REFERENCE_ARRAY)
+        heap_copy_references(current_thread, target, (Reference *)to, (const Reference *)from, (size_t)count);
+    else
+        memmove(to, from, (size_t)count << class->head.element_shift);
+    return true;
+}

@@ -1,0 +1,55 @@
+#include "jit/tiering.h"
+
+#include "base/flags.h"
+#include "code/stubs.h"
+#include "object/upcalls.h"
+
+static MetadataArena *metadata_of(const MethodBody *body)
+{
+    return &body->method->holder->loader->metadata;
+}
+
+MethodTiering *tiering_of(MethodBody *body)
+{
+    MethodTiering *known = body->tiering;
+    if (known)
+        return known;
+    MethodTiering *fresh = METADATA_NEW(metadata_of(body), MethodTiering);
+    return atomic_compare_exchange_strong(&body->tiering, &known, fresh) ? fresh : known;
+}
+
+ProfileHead *tiering_profile(MethodBody *body)
+{
+    MethodTiering *tiering = tiering_of(body);
+    if (!tiering->profile) {
+        size_t size = sizeof(ProfileHead);
+        for (uint32_t bci = 0; bci < body->code.length; bci += bytecode_length(body->code.bytes, bci))
+            size += profile_cell_size(body->code.bytes, bci);
+        tiering->profile = metadata_allocate(metadata_of(body), size);
+    }
+    return tiering->profile;
+}
+
+void tiering_update_entry(MethodBody *body)
+{
+    const MethodTiering *tiering = body->tiering;
+    const InstalledCode *best = tiering->optimized ? tiering->optimized : tiering->baseline;
+    if (!body->method->is_leaf_routine)
+        body->method->head.entry = best ? best->start : stub_interpret;
+}
+
+void jit_note_trap(MethodBody *body, uint32_t bci, TrapReason reason)
+{
+    if (!flags.UseCompiler)
+        return;
+    MethodTiering *tiering = tiering_of(body);
+    uint32_t key = bci << 8 | reason;
+    for (const Trap *trap = tiering->traps; trap; trap = trap->next) {
+        if (trap->key == key)
+            return;
+    }
+    Trap *trap = METADATA_NEW(metadata_of(body), Trap);
+    *trap = (Trap){ tiering->traps, key };
+    while (!atomic_compare_exchange_weak(&tiering->traps, &trap->next, trap)) {
+    }
+}

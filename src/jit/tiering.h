@@ -1,0 +1,42 @@
+/* tiering.h: what the JIT knows about one method. It is made when the method first matters, and stays. */
+#pragma once
+
+#include "code/code_record.h"
+#include "compiler/profile_layout.h"
+
+typedef struct Trap {
+    struct Trap *next;
+    uint32_t key; /* bci << 8 | reason */
+} Trap;
+
+/* The code and the profile are set under code_lock. The counts are racy. */
+struct MethodTiering {
+    InstalledCode *_Atomic baseline;
+    InstalledCode *_Atomic optimized;
+    InstalledCode *_Atomic loop_versions;
+    ProfileHead *_Atomic profile;
+    Trap *_Atomic traps;
+
+    /* Since the method came to its present level, not counting what the countdowns have run since they
+     * were wound up. */
+    uint32_t calls;
+    uint32_t loops;
+    Countdowns wound;
+
+    uint8_t recompilations; /* of optimized code */
+    uint8_t baseline_recompilations;
+    _Atomic bool is_compiling; /* by the baseline compiler */
+    _Atomic bool is_queued;
+    _Atomic bool is_loop_queued;
+    bool cannot_compile;
+    bool cannot_optimize;
+    bool cannot_optimize_loops;
+};
+
+MethodTiering *tiering_of(MethodBody *body);
+
+/* Under code_lock. Makes an empty one if there is none. */
+ProfileHead *tiering_profile(MethodBody *body);
+
+/* Under code_lock. Points the method's entry at its best code. */
+void tiering_update_entry(MethodBody *body);
