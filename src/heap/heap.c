@@ -1,23 +1,40 @@
-/* heap.c: a heap that only grows. */
+/* heap.c: the heap's start, and the slow path of allocation. */
 #include "heap/heap.h"
 
 #include "base/flags.h"
+#include "heap/collector.h"
 #include "heap/immovable.h"
+#include "heap/sizing.h"
 #include "heap/thread_heap.h"
 #include "object/upcalls.h"
 
-constexpr size_t BUFFER_BYTES = 32 * KILOBYTE;
+/* A buffer is cleared when it is taken, and is small enough to be in the cache still when it is used. */
+constexpr size_t SMALLEST_BUFFER = 2 * KILOBYTE;
+constexpr size_t LARGEST_BUFFER = 32 * KILOBYTE;
+constexpr size_t SMALLEST_HEAP = 2 * MEGABYTE;
+constexpr size_t LARGEST_DEFAULT_HEAP = 28 * GIGABYTE;
 
-static uint8_t *heap_start;
-static _Atomic size_t heap_used;
+Nursery nursery;
+static _Atomic size_t allocated_by_ended_threads;
 
 const char *heap_initialize(void)
 {
-    if (!flags.MaxHeapSize)
-        flags.MaxHeapSize = align_up(system_physical_memory() / 4, 2 * MEGABYTE);
-    heap_start =
-        pages_reserve_between(LOW_ADDRESS_LIMIT, HEAP_ADDRESS_LIMIT, flags.MaxHeapSize, PAGES_WRITABLE);
-    return heap_start && immovable_initialize() ? nullptr : "Could not reserve enough space for object heap";
+    if (!flags.MaxHeapSize) {
+        size_t share = system_physical_memory() / 4;
+        flags.MaxHeapSize = share < LARGEST_DEFAULT_HEAP ? share : LARGEST_DEFAULT_HEAP;
+        if (flags.MaxHeapSize < flags.InitialHeapSize)
+            flags.MaxHeapSize = flags.InitialHeapSize;
+    }
+    if (flags.MaxHeapSize < SMALLEST_HEAP)
+        return "Too small maximum heap";
+    if (flags.InitialHeapSize > flags.MaxHeapSize)
+        return "Initial heap size set to a larger value than the maximum heap size";
+    if (flags.MaxHeapSize >= HEAP_ADDRESS_LIMIT ||
+        !regions_initialize(align_up(flags.MaxHeapSize, SMALLEST_HEAP)) || !immovable_initialize())
+        return "Could not reserve enough space for object heap";
+    flags.MaxHeapSize = align_up(flags.MaxHeapSize, SMALLEST_HEAP);
+    nursery.budget = sizing_nursery_regions();
+    return nullptr;
 }
 
 void heap_attach_thread(Thread *thread)
@@ -25,59 +42,131 @@ void heap_attach_thread(Thread *thread)
     static _Atomic uint64_t threads_so_far;
     thread->heap = memory_allocate(MEMORY_COLLECTOR, sizeof(ThreadHeap));
     thread->heap->hash_state = ++threads_so_far * UINT64_C(0x9e3779b97f4a7c15);
+    thread->heap->sampling_state = (uint32_t)thread->heap->hash_state;
+}
+
+size_t heap_allocated_by(const Thread *thread)
+{
+    size_t unused = (size_t)(thread->head.allocation_end - thread->head.allocation_top);
+    return thread->heap ? thread->heap->allocated_bytes - unused : 0;
+}
+
+size_t heap_allocated_by_ended_threads(void)
+{
+    return allocated_by_ended_threads;
 }
 
 void heap_detach_thread(Thread *thread)
 {
-    memory_release(MEMORY_COLLECTOR, thread->heap, sizeof(ThreadHeap));
+    ThreadHeap *heap = thread->heap;
+    allocated_by_ended_threads += heap_allocated_by(thread);
+    store_log_hand_over(&heap->log);
+    store_log_release(&heap->log);
+    VECTOR_RELEASE(MEMORY_COLLECTOR, &heap->pins);
+    memory_release(MEMORY_COLLECTOR, heap, sizeof *heap);
     thread->heap = nullptr;
+}
+
+typedef struct {
+    Extent extent; /* empty if there was no room */
+    bool is_zero;
+} Block;
+
+/* The first request after a collection may be larger than the nursery. */
+static bool may_take(uint32_t count)
+{
+    return space.in_use + count <= space.limit &&
+           (!nursery.used_regions || nursery.used_regions + count <= nursery.budget);
+}
+
+static Block take_large(size_t size)
+{
+    Block block = {};
+    RegionIndex index =
+        may_take(regions_for(size)) ? region_take_large(GENERATION_YOUNG, size, &block.is_zero) : 0;
+    if (index) {
+        nursery.used_regions += regions_for(size);
+        block.extent = (Extent){ region_start(index), region_start(index) + size };
+    }
+    return block;
+}
+
+/* At least `size` bytes, and up to `wanted`. */
+static Block take(size_t size, size_t wanted)
+{
+    HOLD(&nursery.lock);
+    if (size > SMALL_OBJECT_LIMIT)
+        return take_large(size);
+    if (extent_size(nursery.current) < size) {
+        RegionIndex index = may_take(1) ? region_take(GENERATION_YOUNG, &nursery.current_is_zero) : 0;
+        if (!index)
+            return (Block){};
+        nursery.used_regions++;
+        nursery.current = region_extent(index);
+    }
+    size_t taken = wanted < extent_size(nursery.current) ? wanted : extent_size(nursery.current);
+    uint8_t *start = extent_take(&nursery.current, taken);
+    return (Block){ { start, start + taken }, nursery.current_is_zero };
+}
+
+/* Takes the block within the pause, so that no other thread gets the room first. */
+static Block collect_and_take(Thread *thread, size_t size, size_t wanted)
+{
+    pause_begin(thread);
+    Block block = take(size, wanted);
+    for (CollectionEffort effort = EFFORT_YOUNG; !block.extent.top && effort <= EFFORT_LAST_RESORT;
+         effort++) {
+        collector_run(effort, CAUSE_ALLOCATION);
+        block = take(size, wanted);
+    }
+    collector_end_pause(thread);
+    return block;
+}
+
+static void collect_for_stress(Thread *thread)
+{
+    static _Atomic uint64_t allocations;
+    if (++allocations % (uint64_t)flags.StressGC)
+        return;
+    pause_begin(thread);
+    collector_run(EFFORT_YOUNG, CAUSE_STRESS);
+    collector_end_pause(thread);
+}
+
+/* Just `size` if the object is not worth giving up the current buffer for. Under stress there are no buffers,
+ * so that every allocation comes here. */
+static size_t wanted_size(ThreadHeap *heap, size_t size)
+{
+    if (flags.StressGC || size > LARGEST_BUFFER / 4)
+        return size;
+    if (heap->buffer_size < LARGEST_BUFFER)
+        heap->buffer_size = heap->buffer_size < SMALLEST_BUFFER ? SMALLEST_BUFFER : 2 * heap->buffer_size;
+    return size > heap->buffer_size ? size : heap->buffer_size;
 }
 
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
 {
-    size_t taken = size + BUFFER_BYTES;
-    if (heap_used + taken > flags.MaxHeapSize) {
+    if (UNLIKELY(flags.StressGC))
+        collect_for_stress(thread);
+    size_t wanted = wanted_size(thread->heap, size);
+    Block block = take(size, wanted);
+    if (!block.extent.top && size <= flags.MaxHeapSize)
+        block = collect_and_take(thread, size, wanted);
+    if (!block.extent.top) {
         throw_out_of_memory(thread, "Java heap space");
         return nullptr;
     }
-    thread->head.allocation_top = heap_start + atomic_fetch_add(&heap_used, taken);
-    thread->head.allocation_end = thread->head.allocation_top + taken;
-    Object *object = heap_try_allocate(thread, class, size);
+    if (!block.is_zero)
+        memset(block.extent.top, 0, extent_size(block.extent));
+    thread->heap->allocated_bytes += extent_size(block.extent);
+    Object *object = (Object *)extent_take(&block.extent, size);
+    if (extent_size(block.extent)) {
+        thread->heap->allocated_bytes -= (size_t)(thread->head.allocation_end - thread->head.allocation_top);
+        thread->head.allocation_top = block.extent.top;
+        thread->head.allocation_end = block.extent.end;
+    }
+    object->class = class_narrow(class);
     if (class_is_array(class))
         ((Array *)object)->length = length;
     return object;
-}
-
-void heap_log_store(Thread *, Object *object, Reference *)
-{
-    atomic_fetch_and(&object->status, ~STATUS_UNLOGGED);
-}
-
-void heap_log_stores(Thread *thread, Object *object, Reference *first, size_t)
-{
-    heap_log_store(thread, object, first);
-}
-
-void heap_collect(Thread *)
-{
-}
-
-HeapUsage heap_usage(void)
-{
-    return (HeapUsage){ heap_used, flags.MaxHeapSize, flags.MaxHeapSize };
-}
-
-int64_t heap_last_full_collection_time(void)
-{
-    return 0;
-}
-
-bool heap_has_pending_references(void)
-{
-    return false;
-}
-
-Object *heap_take_pending_references(void)
-{
-    return nullptr;
 }

@@ -67,8 +67,8 @@ static inline void heap_store_element(Thread *thread, Object *array, int32_t ind
 /* The ranges may overlap. No type check. */
 void heap_copy_references(Thread *thread, Object *target, Reference *to, const Reference *from, size_t count);
 
-/* Every load of a referent or from a weak table goes through here. Marking happens in a pause, so there
- * is nothing to tell the collector. */
+/* Every load of a referent or from a weak table goes through here. Marking looks again at whatever
+ * the program holds before it ends, so there is nothing to tell the collector. */
 static inline Object *heap_load_weak(const Reference *slot)
 {
     return reference_decode(*slot);
@@ -87,13 +87,31 @@ void heap_unpin(Thread *thread, Object *array);
 
 typedef struct {
     size_t used;
+    size_t young;    /* the part of that in the young generation */
     size_t capacity; /* how much it may hold before it next grows */
     size_t limit;
 } HeapUsage;
 
 HeapUsage heap_usage(void);
 
-/* When the last full collection ended, on the monotonic clock. */
+typedef enum : uint8_t {
+    COLLECTION_YOUNG,
+    COLLECTION_FULL,
+    COLLECTION_KIND_COUNT,
+} CollectionKind;
+
+typedef struct {
+    int64_t count;
+    int64_t nanoseconds;
+} CollectionTotals;
+
+CollectionTotals heap_collection_totals(CollectionKind kind);
+
+/* Bytes so far. The thread is the caller, or stopped. */
+size_t heap_allocated_by(const Thread *thread);
+size_t heap_allocated_by_ended_threads(void);
+
+/* When the old generation was last collected, on the monotonic clock. */
 int64_t heap_last_full_collection_time(void);
 
 /* The java.lang.ref.References that the collector has found dead, chained through `discovered`. */

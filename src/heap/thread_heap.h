@@ -1,13 +1,13 @@
 /* thread_heap.h: what the heap keeps for each thread. The thread owns it, except in a pause. */
 #pragma once
 
-#include "thread/thread.h"
-
-typedef VECTOR(Object *) ObjectVector;
+#include "heap/store_log.h"
 
 struct ThreadHeap {
-    ObjectVector log; /* old objects stored into since the last collection */
+    StoreLog log;
     ObjectVector pins;
-    size_t buffer_size; /* of the next allocation buffer */
+    size_t buffer_size;     /* of the next allocation buffer */
+    size_t allocated_bytes; /* counting the whole of the current buffer */
     uint64_t hash_state;
+    uint32_t sampling_state;
 };

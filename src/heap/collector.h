@@ -1,0 +1,46 @@
+/* collector.h: deciding which collection to run. */
+#pragma once
+
+#include "heap/heap.h"
+#include "heap/regions.h"
+
+/* The regions that threads allocate from. The lock guards it and the regions, outside a pause. */
+typedef struct {
+    Mutex lock;
+    Extent current;
+    bool current_is_zero;
+    uint32_t used_regions;
+    uint32_t budget;
+} Nursery;
+
+extern Nursery nursery;
+
+typedef enum : uint8_t {
+    CAUSE_ALLOCATION,
+    CAUSE_EXPLICIT,
+    CAUSE_MARKING,
+    CAUSE_IDLE,
+    CAUSE_STRESS,
+} CollectionCause;
+
+/* In ascending order of cost. */
+typedef enum : uint8_t {
+    EFFORT_YOUNG,
+    EFFORT_FULL,
+    EFFORT_LAST_RESORT, /* clears soft references too */
+} CollectionEffort;
+
+/* In a pause. It may make more effort than it is asked to. */
+void collector_run(CollectionEffort effort, CollectionCause cause);
+
+/* Ends a pause in which there may have been a collection. */
+void collector_end_pause(Thread *thread);
+
+/* How many pauses have collected so far. */
+uint64_t collector_count(void);
+
+/* background.c: has the collector's own thread, which it starts if need be, look for work. */
+void background_wake(void);
+
+/* verify.c: checks every reachable object, in a pause, and ends the process if one is wrong. */
+void verify_heap(const char *when, bool old_space_was_swept);

@@ -1,0 +1,58 @@
+/*
+ * marking.h: finding the live objects, of the old generation while the program runs, or of the whole heap
+ * in one pause.
+ *
+ * Concurrent marking is by incremental update. The marker follows old objects only, and may miss what the
+ * program moves behind it. But each young collection visits all the roots, all the young survivors and all
+ * the slots stored into since the last one, and shades the old objects it finds there; what it promotes
+ * is marked. So marking is complete when a young collection ends with nothing left to scan. That costs the
+ * write barrier nothing more, and reading a weak reference needs no barrier at all.
+ *
+ * One thread marks at a time: the background thread while RUNNING, or whoever holds a pause.
+ */
+#pragma once
+
+#include "heap/mark_bitmap.h"
+#include "heap/references.h"
+
+typedef struct {
+    bool is_active;
+    Generation youngest; /* that is marked */
+    SoftPolicy soft_policy;
+    MarkBitmap marks;
+    VECTOR(Reference) stack; /* objects whose first bit is set, and that have not been scanned */
+    SlotRangeVector ranges;  /* the unscanned rests of long arrays */
+    Extent immovables;       /* not scanned yet */
+    DiscoveredReferences discovered;
+    size_t scanned_bytes;
+} Marking;
+
+extern Marking marking;
+
+/* Abandons any marking in progress. Shades nothing: that is up to the caller. */
+void marking_start(Generation youngest, SoftPolicy soft_policy);
+
+/* Scans about this many bytes of objects. True if there are no more. */
+bool marking_advance(size_t budget);
+
+/* Once there are no more: settles references and weak roots. The bitmap and the regions' marked_bytes
+ * then say what is alive. */
+void marking_finish(void);
+
+static inline void marking_push(Reference reference)
+{
+    if (bitmap_test(marking.marks, reference.bits))
+        return;
+    bitmap_set(marking.marks, reference.bits);
+    VECTOR_APPEND(MEMORY_COLLECTOR, &marking.stack, reference);
+}
+
+void marking_shade(Reference *slot);
+
+/* Marks an object with no scanning. */
+static inline void marking_cover(const Object *object, size_t size)
+{
+    size_t covered = size > SMALL_OBJECT_LIMIT ? OBJECT_ALIGNMENT : size;
+    bitmap_set_run(marking.marks, bit_of(object), covered >> REFERENCE_SHIFT);
+    regions[region_of(object)].marked_bytes += (uint32_t)covered;
+}

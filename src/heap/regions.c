@@ -1,0 +1,132 @@
+#include "heap/regions.h"
+
+#include "base/flags.h"
+
+#include <sys/mman.h>
+
+constexpr size_t HUGE_PAGE_BYTES = 2 * MEGABYTE;
+constexpr uint32_t REGIONS_PER_HUGE_PAGE = HUGE_PAGE_BYTES / REGION_BYTES;
+constexpr size_t SPARE_ADDRESSES = 512 * MEGABYTE;
+constexpr int POISON = 0xdb;
+
+RegionSpace space;
+Region regions[REGION_LIMIT];
+Generation generations[REGION_LIMIT];
+
+/* No region below it is free. */
+static RegionIndex lowest_free;
+
+bool regions_initialize(size_t limit)
+{
+    constexpr size_t available = HEAP_ADDRESS_LIMIT - LOW_ADDRESS_LIMIT;
+    if (limit > available - SPARE_ADDRESSES)
+        return false;
+    size_t size = 2 * limit + SPARE_ADDRESSES < available ? 2 * limit + SPARE_ADDRESSES : available;
+    uint8_t *start = pages_reserve_between(LOW_ADDRESS_LIMIT, HEAP_ADDRESS_LIMIT, size, PAGES_WRITABLE);
+    if (!start)
+        return false;
+    if (flags.UseTransparentHugePages)
+        madvise(start, size, MADV_HUGEPAGE);
+    space.first = space.high_water = lowest_free = region_of(start);
+    space.end = space.first + regions_for(size);
+    space.limit = regions_for(limit);
+    return true;
+}
+
+static void occupy(RegionIndex first, uint32_t count, Generation generation, bool is_large, bool *is_zero)
+{
+    uint32_t fresh = 0;
+    for (RegionIndex index = first; index < first + count; index++) {
+        fresh += !regions[index].is_resident;
+        regions[index] = (Region){ .is_large = is_large, .is_resident = true };
+        generations[index] = generation;
+    }
+    regions[first].span = is_large ? count : 0;
+    if (is_zero)
+        *is_zero = fresh == count;
+    if (fresh)
+        memory_charge(MEMORY_HEAP, (ptrdiff_t)(fresh * REGION_BYTES));
+    space.resident += fresh;
+    space.in_use += count;
+    if (first + count > space.high_water)
+        space.high_water = first + count;
+    if (generation == GENERATION_YOUNG)
+        VECTOR_APPEND(MEMORY_COLLECTOR, &space.young, first);
+}
+
+/* space.end if there is none. */
+static RegionIndex next_free(RegionIndex from)
+{
+    const Generation *found = memchr(&generations[from], GENERATION_NONE, space.end - from);
+    return found ? (RegionIndex)(found - generations) : space.end;
+}
+
+RegionIndex region_take(Generation generation, bool *is_zero)
+{
+    lowest_free = next_free(lowest_free);
+    if (lowest_free == space.end)
+        return 0;
+    occupy(lowest_free, 1, generation, false, is_zero);
+    return lowest_free;
+}
+
+RegionIndex region_take_large(Generation generation, size_t size, bool *is_zero)
+{
+    uint32_t count = regions_for(size);
+    lowest_free = next_free(lowest_free);
+    for (RegionIndex first = lowest_free; first + count <= space.end;) {
+        RegionIndex end = first;
+        while (end < first + count && generations[end] == GENERATION_NONE)
+            end++;
+        if (end == first + count) {
+            occupy(first, count, generation, true, is_zero);
+            return first;
+        }
+        first = next_free(end);
+    }
+    return 0;
+}
+
+void region_claim(RegionIndex index)
+{
+    occupy(index, 1, GENERATION_OLD, false, nullptr);
+}
+
+void region_set_generation(RegionIndex index, Generation generation)
+{
+    memset(&generations[index], generation, region_next(index) - index);
+}
+
+void region_release(RegionIndex index)
+{
+    uint32_t count = region_next(index) - index;
+    if (flags.VerifyHeap || flags.StressGC)
+        memset(region_start(index), POISON, flags.VerifyHeap ? count * REGION_BYTES : PAGE_BYTES);
+    region_set_generation(index, GENERATION_NONE);
+    for (uint32_t i = 0; i < count; i++)
+        regions[index + i] = (Region){ .is_resident = true };
+    space.in_use -= count;
+    if (index < lowest_free)
+        lowest_free = index;
+}
+
+/* Whole huge pages only: the kernel would put a split one together again. */
+void regions_trim(uint32_t kept)
+{
+    uint32_t free_so_far = 0;
+    for (RegionIndex first = space.first; first < space.high_water; first += REGIONS_PER_HUGE_PAGE) {
+        uint32_t free_count = 0;
+        uint32_t resident = 0;
+        for (RegionIndex index = first; index < first + REGIONS_PER_HUGE_PAGE; index++) {
+            free_count += generations[index] == GENERATION_NONE;
+            resident += regions[index].is_resident;
+        }
+        if (free_so_far >= kept && free_count == REGIONS_PER_HUGE_PAGE && resident) {
+            pages_discard(region_start(first), HUGE_PAGE_BYTES);
+            memset(&regions[first], 0, REGIONS_PER_HUGE_PAGE * sizeof(Region));
+            space.resident -= resident;
+            memory_charge(MEMORY_HEAP, -(ptrdiff_t)(resident * REGION_BYTES));
+        }
+        free_so_far += free_count;
+    }
+}

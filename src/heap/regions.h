@@ -1,0 +1,123 @@
+/*
+ * regions.h: the heap's address range, cut into equal regions.
+ *
+ * A region holds small objects, none of which crosses its end, or part of one large object. Nothing makes
+ * a region walkable: there are gaps of stale bytes between objects, and only a mark bitmap says where.
+ *
+ * More addresses are reserved than the heap's limit, so a collection always has room to copy into and a
+ * large object rarely lacks a contiguous run. The lowest free region is always taken, which keeps the
+ * memory in use dense. Callers hold the allocation lock or are in a pause.
+ */
+#pragma once
+
+#include "object/object.h"
+
+constexpr uint32_t REGION_SHIFT = 18;
+constexpr size_t REGION_BYTES = (size_t)1 << REGION_SHIFT;
+constexpr uint32_t REGION_LIMIT = HEAP_ADDRESS_LIMIT >> REGION_SHIFT;
+
+/* An object of more bytes than this has regions of its own, and never moves. */
+constexpr size_t SMALL_OBJECT_LIMIT = REGION_BYTES / 2;
+
+typedef enum : uint8_t {
+    GENERATION_NONE, /* free, or outside the heap: so null and the immovable objects */
+    GENERATION_OLD,
+    GENERATION_YOUNG,
+    GENERATION_CONDEMNED, /* young, and being evacuated */
+} Generation;
+
+/* An address shifted right by REGION_SHIFT; 0 is none. */
+typedef uint32_t RegionIndex;
+typedef VECTOR(RegionIndex) RegionVector;
+
+typedef struct {
+    uint32_t marked_bytes; /* by the marking in progress; of a large object, nonzero if it is marked */
+    uint32_t span;         /* the number of regions of the large object that starts here */
+    bool is_large;         /* set in each of them */
+    bool is_pinned;        /* during a collection */
+    bool is_resident;      /* it has been used since its pages were last given back, so it is not zero */
+} Region;
+
+typedef struct {
+    RegionIndex first;
+    RegionIndex end;
+    RegionIndex high_water; /* none from here on has ever been used */
+    uint32_t in_use;
+    uint32_t resident;
+    uint32_t limit;     /* MaxHeapSize, in regions */
+    RegionVector young; /* a large object is listed by its first */
+} RegionSpace;
+
+extern RegionSpace space;
+extern Region regions[REGION_LIMIT];
+extern Generation generations[REGION_LIMIT];
+
+bool regions_initialize(size_t limit);
+
+/* 0 if there is no such run. The memory is not cleared; `is_zero`, if given, says whether it need be. */
+RegionIndex region_take(Generation generation, bool *is_zero);
+RegionIndex region_take_large(Generation generation, size_t size, bool *is_zero);
+
+/* Marks this very region, which is free, as holding small old objects. */
+void region_claim(RegionIndex index);
+
+/* Both act on all the regions of a large object. */
+void region_release(RegionIndex index);
+void region_set_generation(RegionIndex index, Generation generation);
+
+/* Gives the system all but the lowest `kept` of the free regions. */
+void regions_trim(uint32_t kept);
+
+static inline RegionIndex region_of(const void *address)
+{
+    return (RegionIndex)((uintptr_t)address >> REGION_SHIFT);
+}
+
+static inline uint8_t *region_start(RegionIndex index)
+{
+    return (uint8_t *)((uintptr_t)index << REGION_SHIFT);
+}
+
+static inline uint32_t regions_for(size_t size)
+{
+    return (uint32_t)((size + REGION_BYTES - 1) >> REGION_SHIFT);
+}
+
+/* For `for (index = space.first; index < space.high_water; index = region_next(index))`. */
+static inline RegionIndex region_next(RegionIndex index)
+{
+    return index + (regions[index].span ? regions[index].span : 1);
+}
+
+static inline Generation generation_of(Reference reference)
+{
+    return generations[reference.bits >> (REGION_SHIFT - REFERENCE_SHIFT)];
+}
+
+static inline bool address_is_young(const void *address)
+{
+    return generations[region_of(address)] >= GENERATION_YOUNG;
+}
+
+/* Part of a region that is handed out from the bottom up. */
+typedef struct {
+    uint8_t *top;
+    uint8_t *end;
+} Extent;
+
+static inline Extent region_extent(RegionIndex index)
+{
+    return (Extent){ region_start(index), region_start(index + 1) };
+}
+
+static inline size_t extent_size(Extent extent)
+{
+    return (size_t)(extent.end - extent.top);
+}
+
+static inline uint8_t *extent_take(Extent *extent, size_t size)
+{
+    uint8_t *start = extent->top;
+    extent->top += size;
+    return start;
+}

@@ -1,0 +1,27 @@
+/*
+ * sizing.h: how much memory the heap spends to save time. It follows from the live data and the measured
+ * cost of collecting, never from the machine's size. Everything here is called in a pause.
+ */
+#pragma once
+
+#include "heap/scavenge.h"
+
+/* How many regions may be allocated before the next young collection. */
+uint32_t sizing_nursery_regions(void);
+uint32_t sizing_survivor_regions(void);
+
+/* Times are in nanoseconds. */
+void sizing_note_scavenge(ScavengeResult result, size_t allocated_bytes, int64_t running_time,
+                          int64_t pause_time);
+
+/* Forgets that the program was busy. */
+void sizing_note_idle(void);
+
+/* How many bytes may be promoted between the ends of two markings. */
+size_t sizing_old_allowance(void);
+
+/* Whether the old generation's regions hold so little that a compaction is worth its pause. */
+bool sizing_is_fragmented(void);
+
+/* How many free regions are about to be needed again. */
+uint32_t sizing_regions_to_keep(void);

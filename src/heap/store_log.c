@@ -1,0 +1,69 @@
+#include "heap/store_log.h"
+
+#include "heap/heap.h"
+#include "heap/regions.h"
+#include "heap/thread_heap.h"
+
+/* Logging one store costs about as much as scanning this many elements. */
+constexpr uint64_t ELEMENTS_PER_STORE = 32;
+
+StoreLog shared_log;
+static Mutex hand_over_lock;
+
+/*
+ * A few stores into a long array are logged one by one, each through the slow path; after many, it is
+ * cheaper to log the array and scan it all. Choosing that at random, with the odds of the two costs,
+ * switches after the right number of stores on average and needs no count for each array.
+ */
+static bool is_worth_logging_whole(ThreadHeap *heap, const Object *object, size_t count)
+{
+    if (object_class(object)->head.shape != SHAPE_REFERENCE_ARRAY)
+        return true;
+    heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
+    return (uint64_t)heap->sampling_state * (uint32_t)array_length(object) >> 32 < ELEMENTS_PER_STORE + count;
+}
+
+void heap_log_stores(Thread *thread, Object *object, Reference *first, size_t count)
+{
+    ThreadHeap *heap = thread->heap;
+    if (first && !is_worth_logging_whole(heap, object, count))
+        VECTOR_APPEND(MEMORY_COLLECTOR, &heap->log.ranges, (SlotRange){ first, first + count });
+    else if (atomic_fetch_and(&object->status, ~STATUS_UNLOGGED) & STATUS_UNLOGGED)
+        VECTOR_APPEND(MEMORY_COLLECTOR, &heap->log.objects, object);
+}
+
+void heap_log_store(Thread *thread, Object *object, Reference *slot)
+{
+    heap_log_stores(thread, object, slot, 1);
+}
+
+void store_log_hand_over(StoreLog *log)
+{
+    HOLD(&hand_over_lock);
+    VECTOR_FOR_EACH (object, &log->objects)
+        VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.objects, *object);
+    VECTOR_FOR_EACH (range, &log->ranges)
+        VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.ranges, *range);
+    log->objects.count = 0;
+    log->ranges.count = 0;
+}
+
+void store_log_gather(void)
+{
+    for (const Thread *thread = first_thread; thread; thread = thread->next) {
+        if (thread->heap)
+            store_log_hand_over(&thread->heap->log);
+    }
+}
+
+void store_log_remember(Reference *slot)
+{
+    if (generation_of(*slot) >= GENERATION_YOUNG && !address_is_young(slot))
+        VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.ranges, (SlotRange){ slot, slot + 1 });
+}
+
+void store_log_release(StoreLog *log)
+{
+    VECTOR_RELEASE(MEMORY_COLLECTOR, &log->objects);
+    VECTOR_RELEASE(MEMORY_COLLECTOR, &log->ranges);
+}

@@ -1,0 +1,129 @@
+/* verify.c: a trace of the whole heap that shares no logic with the collector's, and checks its invariants.
+ */
+#include "heap/collector.h"
+#include "heap/immovable.h"
+#include "heap/old_space.h"
+#include "heap/references.h"
+#include "heap/roots.h"
+#include "heap/store_log.h"
+
+#include <inttypes.h>
+
+static struct {
+    const char *when;
+    bool old_space_was_swept;
+    MarkBitmap visited;
+    MarkBitmap logged; /* the words that hold a logged slot or a logged object's header */
+    ObjectVector stack;
+    const Object *holder; /* null while visiting roots */
+} state;
+
+[[noreturn]] static void fail(const char *complaint, const void *where, const Object *object)
+{
+    FATAL("the heap is unsound %s collection %" PRIu64 ": %s (object %p, found at %p, which is %s%s +%td)",
+          state.when, collector_count(), complaint, (const void *)object, where,
+          state.holder ? "in a " : "a root", state.holder ? object_class(state.holder)->name->text : "",
+          state.holder ? (const uint8_t *)where - (const uint8_t *)state.holder : 0);
+}
+
+static bool has_plausible_class(const Object *object)
+{
+    uint32_t address = object->class.bits;
+    if (address < METADATA_LOWEST || address >= CODE_CACHE_LOWEST || address % sizeof(void *))
+        return false;
+    const Object *mirror = class_mirror(object_class(object));
+    return (const uint8_t *)mirror >= immovable.start && (const uint8_t *)mirror < immovable.top &&
+           mirror_class(mirror) == object_class(object);
+}
+
+/* The bitmap does not reach the immovable objects, whose entries are few enough to search. */
+static bool is_logged(const void *address)
+{
+    if (!object_is_immovable(address))
+        return bitmap_test(state.logged, bit_of(address));
+    VECTOR_FOR_EACH (object, &shared_log.objects) {
+        if (*object == address)
+            return true;
+    }
+    VECTOR_FOR_EACH (range, &shared_log.ranges) {
+        if ((const Reference *)address >= range->first && (const Reference *)address < range->end)
+            return true;
+    }
+    return false;
+}
+
+static bool is_unlogged(const Object *object)
+{
+    return object->status & STATUS_UNLOGGED;
+}
+
+static void check_object(const Object *object, const Reference *slot)
+{
+    if (!has_plausible_class(object))
+        fail("no object is there", slot, object);
+    if (address_is_young(object) ? is_unlogged(object) : !is_unlogged(object) && !is_logged(object))
+        fail("the barrier's bit is wrong", slot, object);
+    if (state.old_space_was_swept && generations[region_of(object)] == GENERATION_OLD &&
+        !bitmap_test(old_space.live, bit_of(object)))
+        fail("marking missed a live object", slot, object);
+}
+
+static void check_slot(Reference *slot)
+{
+    Object *object = reference_decode(*slot);
+    if (!object || ((uint8_t *)object >= immovable.start && (uint8_t *)object < immovable.top))
+        return;
+    if (generation_of(*slot) == GENERATION_NONE)
+        fail("a reference leads outside the heap's regions", slot, object);
+    if (state.holder && address_is_young(object) && is_unlogged(state.holder) && !is_logged(slot))
+        fail("a store missed the write barrier", slot, object);
+    if (bitmap_test(state.visited, slot->bits))
+        return;
+    check_object(object, slot);
+    bitmap_set(state.visited, slot->bits);
+    VECTOR_APPEND(MEMORY_COLLECTOR, &state.stack, object);
+}
+
+static void check_fields(const Object *object)
+{
+    state.holder = object;
+    object_each_slot(object, check_slot);
+    if (object_class(object)->head.shape == SHAPE_WEAK_INSTANCE)
+        check_slot(referent_slot(object));
+}
+
+static void note_logged(const void *address)
+{
+    if (!object_is_immovable(address))
+        bitmap_set(state.logged, bit_of(address));
+}
+
+void verify_heap(const char *when, bool old_space_was_swept)
+{
+    if (!state.visited.words) {
+        state.visited = bitmap_create();
+        state.logged = bitmap_create();
+    }
+    state.when = when;
+    state.old_space_was_swept = old_space_was_swept;
+    VECTOR_FOR_EACH (object, &shared_log.objects)
+        note_logged(*object);
+    VECTOR_FOR_EACH (range, &shared_log.ranges) {
+        for (const Reference *slot = range->first; slot != range->end; slot++)
+            note_logged(slot);
+    }
+
+    state.holder = nullptr;
+    roots_each_strong(ROOTS_ALL, check_slot);
+    roots_each_weak(ROOTS_ALL, check_slot);
+    for (const uint8_t *next = immovable.start; next < immovable.top;
+         next += object_size((const Object *)next)) {
+        state.holder = nullptr;
+        check_object((const Object *)next, nullptr);
+        check_fields((const Object *)next);
+    }
+    while (state.stack.count)
+        check_fields(VECTOR_POP(&state.stack));
+    bitmap_clear(state.visited);
+    bitmap_clear(state.logged);
+}
