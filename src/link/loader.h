@@ -68,3 +68,6 @@ Class *class_nest_host(Thread *thread, Class *class);
 
 /* As Class.getModifiers gives them. */
 AccessFlags class_modifiers(const Class *class);
+
+/* Sets Class.module, for a class that was loaded before its module had an object. No safepoint. */
+void mirror_update_module(Thread *thread, const Class *class);

@@ -53,3 +53,37 @@ MethodBody *method_decode(Thread *thread, Method *method);
 /* The method that a resolved MemberName stands for, and the one that invokeBasic runs for a handle. */
 Method *member_name_method(const Object *member_name);
 Method *method_handle_target(const Object *method_handle);
+
+/* Among the most specific methods of a class's interfaces: the default one, or else any. */
+typedef struct {
+    Method *method;
+    bool is_conflict; /* several are defaults */
+} InterfaceChoice;
+
+InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name, const Symbol *descriptor);
+
+/* An abstract copy, for a call that must throw: IllegalAccessError if the model is not public, and
+ * otherwise IncompatibleClassChangeError for conflicting defaults. */
+Method *method_make_failing(const Class *owner, const Method *model);
+
+/* Sets what follows from the descriptor and the access flags, and the entry. */
+void method_complete(Method *method);
+
+/* These throw, as resolution does, if there is no such member. They check no access. */
+Field *class_require_field(Thread *thread, const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_require_method(Thread *thread, const Class *class, const Symbol *name, const Symbol *descriptor);
+
+/* What invokespecial in `user` reaches, having named `named` and resolved to `method`. No safepoint. */
+Method *method_select_special(const Class *user, const Class *named, Method *method);
+
+/* Remembers that constant `index` failed with the pending exception, or throws that again. */
+void resolution_note_failure(Thread *thread, Class *user, uint16_t index);
+bool resolution_repeat_failure(Thread *thread, const Class *user, uint16_t index);
+
+typedef struct {
+    const Symbol *name;
+    const Symbol *descriptor;
+} NameAndType;
+
+/* Of a field, method or dynamic constant. */
+NameAndType constant_name_and_type(const Class *user, uint16_t index);

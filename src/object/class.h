@@ -108,7 +108,10 @@ struct MethodBody {
     Bytecode code;            /* of a native method: no bytes, and the arguments as locals */
     uint32_t code_attributes; /* for class_file_line_number */
     uint32_t linked_call_count;
-    LinkedCall *linked_calls;         /* one for each such instruction, by bci */
+    union {
+        LinkedCall *linked_calls; /* one for each such instruction, by bci */
+        NativeFunction builtin;   /* of a native method, once called: the BuiltinFunction that runs it */
+    };
     const uint16_t *original_indexes; /* if subroutines were inlined, each bci's index in the class file */
     ReferenceMaps *_Atomic reference_maps;
 };

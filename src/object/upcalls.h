@@ -94,6 +94,16 @@ void throw_not_implementing(Thread *thread, const Class *class, const Class *int
 
 bool exception_pending_is(Thread *thread, ExceptionKind kind);
 
+/* These two change the pending exception; the first, only if it is of that kind. */
+void exception_set_cause(Thread *thread, ExceptionKind kind, Handle cause);
+void exception_copy_stack_trace(Thread *thread, Handle original);
+
+/* "java.lang.Error: message". Runs no Java code. */
+const char *exception_description(Arena *arena, const Object *exception);
+
+/* During boot: readies what must be thrown with a full heap or stack. Until then, throwing is fatal. */
+bool exceptions_prepare(Thread *thread);
+
 /* ---- The JIT (jit/) ---- */
 
 /* Before the first class is loaded. */

@@ -1,0 +1,74 @@
+/* calls.c: what an invoke instruction calls, and how. */
+#include "link/method_handles.h"
+#include "link/resolve.h"
+
+Method *method_select_special(const Class *user, const Class *named, Method *method)
+{
+    if (method->name->text[0] == '<')
+        return method;
+    const Class *start = named;
+    if (!class_is_interface(named) && named != user && class_is_subtype(user, named))
+        start = user->super;
+    Method *selected = start == named ? method : class_find_method(start, method->name, method->descriptor);
+    if (!selected || method_is_static(selected))
+        return method;
+    if (class_is_interface(selected->holder) && selected->holder != start &&
+        class_choose_interface_method(start, method->name, method->descriptor).is_conflict)
+        return method_make_failing(user, selected);
+    return selected;
+}
+
+static ResolvedCall linked_call(const MethodBody *body, uint32_t bci)
+{
+    const LinkedCall *call = body_linked_call(body, bci);
+    Method *adapter = call->adapter;
+    if (!adapter)
+        return (ResolvedCall){};
+    return (ResolvedCall){ adapter, adapter->holder, call->appendix, DISPATCH_STATIC };
+}
+
+static Dispatch dispatch_of(const Method *method)
+{
+    if (method_is_static(method))
+        return DISPATCH_STATIC;
+    if (method->dispatch_index == NO_DISPATCH_INDEX || method_is_final(method))
+        return DISPATCH_DIRECT;
+    return class_is_interface(method->holder) ? DISPATCH_INTERFACE : DISPATCH_VIRTUAL;
+}
+
+ResolvedCall resolved_call(const MethodBody *body, uint32_t bci)
+{
+    Opcode opcode = body->code.bytes[bci];
+    if (opcode == OP_INVOKEDYNAMIC)
+        return linked_call(body, bci);
+    const Class *user = body->method->holder;
+    uint16_t index = read_u2(body->code.bytes + bci + 1);
+    Method *method = RESOLVED(Method, user, index);
+    if (!method || method_is_static(method) != (opcode == OP_INVOKESTATIC))
+        return (ResolvedCall){};
+    if (opcode == OP_INVOKEVIRTUAL && method_needs_adapter(method))
+        return linked_call(body, bci);
+    Class *named = RESOLVED(Class, user, constant_first(&user->file, index));
+    if (opcode == OP_INVOKESPECIAL)
+        return (ResolvedCall){ method_select_special(user, named, method), named, nullptr, DISPATCH_DIRECT };
+    return (ResolvedCall){ method, named, nullptr, dispatch_of(method) };
+}
+
+ResolvedCall resolve_call(Thread *thread, MethodBody *body, uint32_t bci)
+{
+    Opcode opcode = body->code.bytes[bci];
+    uint16_t index = read_u2(body->code.bytes + bci + 1);
+    const Method *method = opcode == OP_INVOKEDYNAMIC ? nullptr : resolve_method(thread, body->method->holder, index);
+    if (thread_has_exception(thread))
+        return (ResolvedCall){};
+    ResolvedCall call = resolved_call(body, bci);
+    if (call.dispatch != DISPATCH_UNRESOLVED)
+        return call;
+    if (!method || (opcode == OP_INVOKEVIRTUAL && method_needs_adapter(method)))
+        return call_site_link(thread, body, bci) ? linked_call(body, bci) : call;
+    SCRATCH_ARENA(scratch);
+    throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "%s method %s",
+              opcode == OP_INVOKESTATIC ? "Expected static" : "Expecting non-static",
+              method_external_name(&scratch, method->holder, method->name, method->descriptor));
+    return call;
+}

@@ -1,0 +1,194 @@
+/*
+ * initialize.c: linking and initialization. A thread claims a class by becoming its `initializer`, and
+ * others wait until the claim ends.
+ */
+#include "heap/heap.h"
+#include "heap/java_string.h"
+#include "link/building.h"
+#include "link/resolve.h"
+
+static Mutex lock;
+static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
+
+static void wait_for_claim(Thread *thread, const Class *class)
+{
+    thread_become_safe(thread);
+    {
+        HOLD(&lock);
+        while (class->initializer)
+            pthread_cond_wait(&claim_ended, &lock);
+    }
+    thread_become_running(thread);
+}
+
+/* False if the class has got past `state`, or this thread is taking it further. */
+static bool claim(Thread *thread, Class *class, ClassState state)
+{
+    for (;; wait_for_claim(thread, class)) {
+        HOLD(&lock);
+        bool is_awaited = state == CLASS_LINKED && class->head.state == CLASS_INITIALIZING;
+        if (class->initializer == thread || (class->head.state != state && !is_awaited))
+            return false;
+        if (!class->initializer) {
+            class->initializer = thread;
+            return true;
+        }
+    }
+}
+
+static void end_claim(Class *class, ClassState state)
+{
+    HOLD(&lock);
+    class->head.state = state;
+    class->initializer = nullptr;
+    pthread_cond_broadcast(&claim_ended);
+}
+
+bool class_link(Thread *thread, Class *class)
+{
+    if (class->head.state >= CLASS_LINKED)
+        return true;
+    if (class->super && !class_link(thread, class->super))
+        return false;
+    for (uint32_t i = 0; i < class->interface_count; i++) {
+        if (!class_link(thread, class->interfaces[i]))
+            return false;
+    }
+    if (claim(thread, class, CLASS_LOADED)) {
+        interface_tables_fill(class);
+        jit_class_linked(thread, class);
+        end_claim(class, CLASS_LINKED);
+    }
+    return true;
+}
+
+static bool set_constant_value(Thread *thread, Class *class, const Field *field)
+{
+    Attribute value = class_file_attribute(&class->file, field->attributes, "ConstantValue");
+    if (!value.bytes)
+        return true;
+    uint16_t index = read_u2(value.bytes);
+    if (field->kind == KIND_REFERENCE) {
+        const Object *string = string_intern_utf8(thread, constant_utf8(&class->file, constant_first(&class->file, index)));
+        heap_store(thread, class_mirror(class), field->offset, string);
+        return string != nullptr;
+    }
+    uint64_t bits = constant_bits(&class->file, index);
+    if (field->kind == KIND_BOOLEAN)
+        bits &= 1;
+    memcpy(object_slot(class_mirror(class), field->offset), &bits, kind_size(field->kind));
+    return true;
+}
+
+static bool set_constant_values(Thread *thread, Class *class)
+{
+    for (uint32_t i = 0; i < class->field_count; i++) {
+        if ((class->fields[i].access & ACCESS_STATIC) && !set_constant_value(thread, class, &class->fields[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool has_instance_code(const Class *interface)
+{
+    for (uint32_t i = 0; i < interface->method_count; i++) {
+        if (!(interface->methods[i].access & (ACCESS_ABSTRACT | ACCESS_STATIC)))
+            return true;
+    }
+    return false;
+}
+
+static bool initialize_interfaces(Thread *thread, const Class *class)
+{
+    for (uint32_t i = 0; i < class->interface_count; i++) {
+        Class *interface = class->interfaces[i];
+        if (!initialize_interfaces(thread, interface))
+            return false;
+        if (!class_is_initialized(interface) && has_instance_code(interface) && !class_initialize(thread, interface))
+            return false;
+    }
+    return true;
+}
+
+static bool initialize_supertypes(Thread *thread, const Class *class)
+{
+    if (class_is_interface(class) || !class->super)
+        return true;
+    return class_initialize(thread, class->super) && initialize_interfaces(thread, class);
+}
+
+static bool run_initializer(Thread *thread, const Class *class)
+{
+    Method *initializer = class_declared_method(class, symbol_of("<clinit>"), symbol_of("()V"));
+    if (initializer && method_is_static(initializer))
+        java_call(thread, initializer, nullptr);
+    return !thread_has_exception(thread);
+}
+
+static void fail(Thread *thread, Class *class)
+{
+    static KnownClass wrapper = KNOWN_CLASS("java/lang/ExceptionInInitializerError");
+    const Object *exception = reference_decode(thread->head.exception);
+    class->initialization_failure = loader_new_root(thread, class->loader, exception);
+    end_claim(class, CLASS_FAILED);
+    if (!object_is_instance(exception, core.error))
+        throw_wrapping(thread, &wrapper);
+}
+
+/* The cause tells a later user why the first attempt failed. */
+static void refuse_failed_class(Thread *thread, const Class *class)
+{
+    HANDLE_SCOPE(thread);
+    SCRATCH_ARENA(scratch);
+    throw_new(thread, EXCEPTION_INITIALIZER, "Exception %s",
+              exception_description(&scratch, reference_decode(*class->initialization_failure)));
+    exception_copy_stack_trace(thread, (Handle){ class->initialization_failure });
+    Handle cause = handle_new(thread, thread_take_exception(thread));
+    throw_new(thread, EXCEPTION_NO_CLASS_DEFINITION, "Could not initialize class %s", class_external_name(&scratch, class));
+    exception_set_cause(thread, EXCEPTION_NO_CLASS_DEFINITION, cause);
+}
+
+bool class_initialize_slowly(Thread *thread, Class *class)
+{
+    if (class->initializer == thread)
+        return true;
+    if (!class_link(thread, class))
+        return false;
+    if (!claim(thread, class, CLASS_LINKED)) {
+        if (class->head.state != CLASS_FAILED)
+            return true;
+        refuse_failed_class(thread, class);
+        return false;
+    }
+    class->head.state = CLASS_INITIALIZING;
+    if (!set_constant_values(thread, class) || !initialize_supertypes(thread, class) || !run_initializer(thread, class)) {
+        fail(thread, class);
+        return false;
+    }
+    end_claim(class, CLASS_INITIALIZED);
+    return true;
+}
+
+static Class *load_known(Thread *thread, const char *name)
+{
+    Class *class = loader_try_load(thread, boot_loader, symbol_of(name));
+    if (!class || !class_link(thread, class))
+        FATAL("the VM needs the class %s, which the JDK lacks", name);
+    return class;
+}
+
+Class *known_class(Thread *thread, KnownClass *known)
+{
+    if (!known->class)
+        known->class = load_known(thread, known->name);
+    return class_initialize(thread, known->class) ? known->class : nullptr;
+}
+
+Method *known_method(Thread *thread, KnownMethod *known)
+{
+    if (!known->method)
+        known->method = class_find_method(load_known(thread, known->holder), symbol_of(known->name), symbol_of(known->descriptor));
+    if (!known->method)
+        FATAL("the VM needs the method %s.%s%s, which the JDK lacks", known->holder, known->name, known->descriptor);
+    return known->method;
+}
