@@ -27,8 +27,10 @@ typedef struct HandlerTable HandlerTable;
 
 #define HANDLER(name) __attribute__((preserve_none, noinline)) Transfer handle_##name(MACHINE_PARAMETERS)
 
+typedef __attribute__((preserve_none)) Transfer (*Handler)(MACHINE_PARAMETERS);
+
 struct HandlerTable {
-    __attribute__((preserve_none)) Transfer (*handlers[256])(MACHINE_PARAMETERS);
+    Handler handlers[256];
 };
 
 extern const HandlerTable handler_table;

@@ -33,7 +33,7 @@ STUB    stub_run_java
         push    \register
         .endr
         mov     r15, rdi
-        push    [r15 + THREAD_C_STACK_POINTER]
+        push    qword ptr [r15 + THREAD_C_STACK_POINTER]
         mov     [r15 + THREAD_C_STACK_POINTER], rsp
         call    interpreter_begin
         jmp     .Ltransfer
@@ -75,7 +75,7 @@ STUB    stub_interpret
         LOAD_ARGUMENTS
         mov     rbp, [r15 + THREAD_TOP_FRAME]
         mov     rsp, [r15 + THREAD_TOP_STACK_POINTER]
-        call    [rax]
+        call    qword ptr [rax]
 STUB    stub_return_to_interpreter
         mov     rsp, [r15 + THREAD_C_STACK_POINTER]
         mov     rdi, r15
@@ -91,7 +91,7 @@ STUB    stub_return_to_interpreter
         je      .Ltail_call
         cmp     eax, TRANSFER_CODE_JUMP
         je      .Ljump
-        pop     [r15 + THREAD_C_STACK_POINTER]
+        pop     qword ptr [r15 + THREAD_C_STACK_POINTER]
         .irp    register, r15, r14, r13, r12, rbx, rbp
         pop     \register
         .endr
@@ -101,11 +101,11 @@ STUB    stub_return_to_interpreter
         LOAD_ARGUMENTS
         mov     rsp, [r15 + THREAD_TOP_FRAME]
         pop     rbp
-        jmp     [rax]
+        jmp     qword ptr [rax]
 
 .Ljump:
         mov     rbp, [r15 + THREAD_TOP_FRAME]
         mov     rsp, [r15 + THREAD_TOP_STACK_POINTER]
-        jmp     [r15 + THREAD_TOP_PC]
+        jmp     qword ptr [r15 + THREAD_TOP_PC]
 
         .section .note.GNU-stack, "", @progbits

@@ -272,6 +272,8 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
                   loader_description(&scratch, class->loader), class_external_name(&scratch, class));
         return nullptr;
     }
+    if (!class->package->has_classes && class->loader == boot_loader && !class->package->module->name)
+        class->package->source = symbol_of(definition->source ? definition->source : "")->text;
     class->package->has_classes = true;
     class_add_to_list(class);
     if (flags.TraceClassLoading)

@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -166,11 +167,24 @@ bool image_contains(const uint8_t *bytes)
     return (uintptr_t)bytes - (uintptr_t)image.mapping.bytes < image.mapping.length;
 }
 
+SharedLibrary *image_library(const char *library)
+{
+    static SharedLibrary *_Atomic libjava;
+    bool is_libjava = strcmp(library, "java") == 0;
+    if (is_libjava && libjava)
+        return libjava;
+    SCRATCH_ARENA(scratch);
+    SharedLibrary *handle = dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_LAZY);
+    if (!handle)
+        FATAL("%s", dlerror());
+    if (is_libjava)
+        libjava = handle;
+    return handle;
+}
+
 LibraryFunction image_library_function(const char *library, const char *name)
 {
-    SCRATCH_ARENA(scratch);
-    void *handle = dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_LAZY);
-    LibraryFunction function = handle ? (LibraryFunction)dlsym(handle, name) : nullptr;
+    LibraryFunction function = (LibraryFunction)dlsym(image_library(library), name);
     if (!function)
         FATAL("%s", dlerror());
     return function;

@@ -43,6 +43,7 @@ struct Module {
 typedef struct {
     const Symbol *name; /* with slashes; empty for the unnamed package */
     Module *module;
+    const char *source; /* of the boot loader's appended path: where its first class was */
     ModuleVector exported_to;
     bool is_exported;
     bool is_exported_to_unnamed;

@@ -1,0 +1,170 @@
+/* native_call.c: finding what implements a native method, and calling it. */
+#include "classfile/descriptor.h"
+#include "code/stack_walker.h"
+#include "jdk/support.h"
+#include "link/image.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+
+/* The linker defines these. */
+extern const BuiltinTable first_builtin_table[] __asm__("__start_builtin_tables");
+extern const BuiltinTable end_of_builtin_tables[] __asm__("__stop_builtin_tables");
+
+/* The C convention's arguments. native_call_x86_64.S reads this. */
+typedef struct {
+    Slot integers[INTEGER_ARGUMENT_REGISTERS];
+    Slot floats[FLOATING_ARGUMENT_REGISTERS];
+    size_t stack_count;
+    Slot stack[ARGUMENT_LIMIT];
+} NativeArguments;
+
+/* The convention returns this in the two result registers. */
+typedef struct {
+    uint64_t integer;
+    double floating;
+} NativeResult;
+
+NativeResult stub_call_native(NativeFunction function, const NativeArguments *arguments);
+
+static BuiltinFunction find_builtin(const Method *method)
+{
+    bool has_table = false;
+    for (const BuiltinTable *table = first_builtin_table; table != end_of_builtin_tables; table++) {
+        if (!symbol_is(method->holder->name, table->class))
+            continue;
+        has_table = true;
+        for (const Builtin *builtin = table->builtins; builtin != table->builtins + table->count; builtin++) {
+            if (symbol_is(method->name, builtin->name) && (!builtin->descriptor || symbol_is(method->descriptor, builtin->descriptor)))
+                return builtin->function;
+        }
+    }
+    return has_table && symbol_is(method->name, "registerNatives") ? builtin_zero : nullptr;
+}
+
+static const char *mangle(Arena *arena, Utf8 text)
+{
+    Characters characters = characters_decode(arena, text);
+    char *mangled = arena_allocate(arena, (size_t)characters.length * sizeof "_01234" + 1);
+    char *end = mangled;
+    for (int32_t i = 0; i < characters.length; i++) {
+        uint16_t character = characters_at(characters, i);
+        const char *escaped = "_;[";
+        const char *escape = character && character < 128 ? strchr(escaped, character) : nullptr;
+        if (escape)
+            end += sprintf(end, "_%td", escape - escaped + 1);
+        else if (character < 128 && (isalnum(character) || character == '/'))
+            *end++ = (char)(character == '/' ? '_' : character);
+        else
+            end += sprintf(end, "_0%04x", character);
+    }
+    return mangled;
+}
+
+static NativeFunction find_exported(Thread *thread, const Method *method, const char *name)
+{
+    static KnownMethod find = KNOWN_METHOD("java/lang/ClassLoader", "findNative",
+                                           "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
+    const Class *holder = method->holder;
+    NativeFunction function = holder->loader == boot_loader ? (NativeFunction)dlsym(image_library("java"), name) : nullptr;
+    if (function)
+        return function;
+    Handle entry_name = handle_new(thread, string_from_text(thread, name));
+    Handle java_name = handle_new(thread, entry_name.slot ? string_from_text(thread, method->name->text) : nullptr);
+    if (!java_name.slot)
+        return nullptr;
+    return (NativeFunction)java_call(thread, known_method(thread, &find),
+                                     VALUES({ .handle = loader_handle(holder->loader) }, { .handle = class_mirror_handle(holder) },
+                                            { .handle = entry_name }, { .handle = java_name })).j;
+}
+
+static NativeFunction link_native(Thread *thread, Method *method)
+{
+    SCRATCH_ARENA(scratch);
+    const Symbol *class = method->holder->name;
+    const char *descriptor = method->descriptor->text;
+    const char *name = arena_format(&scratch, "Java_%s_%s", mangle(&scratch, (Utf8){ class->text, class->length }),
+                                    mangle(&scratch, (Utf8){ method->name->text, method->name->length }));
+    NativeFunction function = find_exported(thread, method, name);
+    if (!function && !thread_has_exception(thread)) {
+        Utf8 parameters = { descriptor + 1, (uint32_t)(descriptor_result(descriptor) - descriptor) - 2 };
+        function = find_exported(thread, method, arena_format(&scratch, "%s__%s", name, mangle(&scratch, parameters)));
+    }
+    if (function)
+        method->native = function;
+    else if (!thread_has_exception(thread))
+        throw_new(thread, EXCEPTION_UNSATISFIED_LINK, "%s", method_external_name(&scratch, method->holder, method->name, method->descriptor));
+    return function;
+}
+
+static void gather_arguments(Thread *thread, const Method *method, Arguments arguments, NativeArguments *native)
+{
+    int32_t slot = 0;
+    uint32_t integer_count = 2;
+    uint32_t float_count = 0;
+    Handle subject = method_is_static(method) ? handle_new(thread, class_mirror(method->holder)) : argument_handle(arguments, slot++);
+    native->integers[0].bits = (uintptr_t)thread_jni(thread);
+    native->integers[1].bits = (uintptr_t)subject.slot;
+    native->stack_count = 0;
+    for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip_type(type)) {
+        Slot value = argument(arguments, slot);
+        if (*type == 'L' || *type == '[')
+            value.bits = (uintptr_t)argument_handle(arguments, slot).slot;
+        bool is_floating = *type == 'F' || *type == 'D';
+        if (is_floating && float_count < FLOATING_ARGUMENT_REGISTERS)
+            native->floats[float_count++] = value;
+        else if (!is_floating && integer_count < INTEGER_ARGUMENT_REGISTERS)
+            native->integers[integer_count++] = value;
+        else
+            native->stack[native->stack_count++] = value;
+        slot += 1 + (*type == 'J' || *type == 'D');
+    }
+}
+
+static Slot convert_result(const Thread *thread, Kind kind, NativeResult result)
+{
+    switch (kind) {
+    case KIND_BOOLEAN:
+        return result_int((uint8_t)result.integer != 0);
+    case KIND_BYTE:
+        return result_int((int8_t)result.integer);
+    case KIND_CHAR:
+        return result_int((uint16_t)result.integer);
+    case KIND_SHORT:
+        return result_int((int16_t)result.integer);
+    case KIND_FLOAT:
+    case KIND_DOUBLE:
+        return (Slot){ .d = result.floating };
+    case KIND_REFERENCE:
+        return thread_has_exception(thread) ? RESULT_VOID : result_object(object_of_jni((jobject)result.integer));
+    default:
+        return (Slot){ .bits = result.integer };
+    }
+}
+
+static Slot call_through_jni(Thread *thread, Arguments arguments)
+{
+    Method *method = frame_body(thread->head.top.frame)->method;
+    NativeFunction function = method->native;
+    if (UNLIKELY(!function))
+        function = link_native(thread, method);
+    if (UNLIKELY(!function))
+        return RESULT_VOID;
+    NativeArguments native;
+    gather_arguments(thread, method, arguments, &native);
+    thread_become_safe(thread);
+    NativeResult result = stub_call_native(function, &native);
+    thread_become_running(thread);
+    return convert_result(thread, method->result, result);
+}
+
+Slot native_call(Thread *thread, Method *method, Slot *first_argument)
+{
+    HANDLE_SCOPE(thread);
+    MethodBody *body = method->body;
+    if (UNLIKELY(!body->builtin)) {
+        BuiltinFunction builtin = method->holder->loader == boot_loader ? find_builtin(method) : nullptr;
+        body->builtin = (NativeFunction)(builtin ? builtin : call_through_jni);
+    }
+    return ((BuiltinFunction)body->builtin)(thread, (Arguments){ first_argument });
+}

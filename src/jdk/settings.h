@@ -1,0 +1,13 @@
+/* settings.h: what the options tell the class library. Set during start-up, on one thread. */
+#pragma once
+
+#include "base/arena.h"
+
+/* The text must last as long as the process. A later value replaces an earlier one. */
+void property_set(const char *key, const char *value);
+const char *property_get(const char *key);
+
+/* `subject` is what follows the colon of -ea or -da: a class, or a package and "...". Null is all but the
+ * boot loader's classes. */
+void assertions_set(const char *subject, bool are_enabled);
+void assertions_set_for_system(bool are_enabled);

@@ -1,0 +1,190 @@
+#include "jdk/stack_traces.h"
+
+#include "base/flags.h"
+#include "jdk/member_names.h"
+#include "jdk/support.h"
+#include "jdk/threads.h"
+
+#define ELEMENT_OFFSET(name) FIELD_OFFSET("java/lang/StackTraceElement", name)
+
+constexpr int32_t INTS_PER_ENTRY = sizeof(TraceEntry) / sizeof(int32_t);
+constexpr uint32_t USUAL_DEPTH = 256;
+
+static KnownClass element_class = KNOWN_CLASS("java/lang/StackTraceElement");
+
+StackWalker walker_at_caller(const Thread *thread)
+{
+    StackWalker walker = walker_start(&thread->head.top);
+    walker_next_method(&walker);
+    return walker;
+}
+
+static void record_from_current(Arena *arena, StackWalker *walker, Trace *trace)
+{
+    bool follows_hidden = false;
+    do {
+        const Method *method = walker->position.method;
+        if (!method_is_hidden(method))
+            VECTOR_PUSH(arena, trace, (TraceEntry){ method_narrow(method), (uint16_t)walker->position.bci, follows_hidden });
+        follows_hidden = method_is_hidden(method);
+    } while ((flags.MaxJavaStackTraceDepth <= 0 || trace->count < flags.MaxJavaStackTraceDepth) && walker_next_method(walker));
+}
+
+void trace_record(Arena *arena, StackWalker *walker, Trace *trace)
+{
+    if (walker_next_method(walker))
+        record_from_current(arena, walker, trace);
+}
+
+static bool is_making(const Method *method, const Class *throwable)
+{
+    return class_is_subtype(throwable, method->holder) && (method->name->text[0] == '<' ? method->name->text[1] == 'i' : symbol_is(method->name, "fillInStackTrace"));
+}
+
+void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
+{
+    SCRATCH_ARENA(scratch);
+    TraceEntry usual[USUAL_DEPTH];
+    Trace trace = { .items = usual, .capacity = USUAL_DEPTH };
+    StackWalker walker = walker_start(&thread->head.top);
+    bool has_frame = walker_next_method(&walker);
+    while (has_frame && is_making(walker.position.method, object_class(handle_get(throwable))))
+        has_frame = walker_next_method(&walker);
+    if (has_frame)
+        record_from_current(&scratch, &walker, &trace);
+
+    Object *backtrace = heap_new_array(thread, core.array[KIND_INT], (int32_t)trace.count * INTS_PER_ENTRY);
+    if (!backtrace) {
+        thread_take_exception(thread);
+        return;
+    }
+    memcpy(ARRAY_ELEMENTS(int32_t, backtrace), trace.items, trace.count * sizeof(TraceEntry));
+    store_field(thread, throwable, FIELD_OFFSET("java/lang/Throwable", "backtrace"), backtrace);
+    OBJECT_FIELD(int32_t, handle_get(throwable), FIELD_OFFSET("java/lang/Throwable", "depth")) = (int32_t)trace.count;
+}
+
+static void set_text(Thread *thread, Handle element, uint32_t offset, const char *text)
+{
+    if (text && !thread_has_exception(thread))
+        store_field(thread, element, offset, string_intern_utf8(thread, (Utf8){ text, (uint32_t)strlen(text) }));
+}
+
+static const char *source_file(const Class *class)
+{
+    uint16_t index = attribute_constant(class, class->file.attributes, "SourceFile");
+    return index ? class_symbol(class, index)->text : nullptr;
+}
+
+bool trace_element_fill(Thread *thread, Handle element, const Method *method, uint32_t bci)
+{
+    SCRATCH_ARENA(scratch);
+    const Class *class = method->holder;
+    const Module *module = class->package->module;
+    const Object *loader = handle_get(loader_handle(class->loader));
+    store_field(thread, element, ELEMENT_OFFSET("declaringClassObject"), class_mirror(class));
+    if (loader)
+        store_field(thread, element, ELEMENT_OFFSET("classLoaderName"), object_load(loader, FIELD_OFFSET("java/lang/ClassLoader", "name")));
+    OBJECT_FIELD(int32_t, handle_get(element), ELEMENT_OFFSET("lineNumber")) = method_line_number(method, bci);
+    set_text(thread, element, ELEMENT_OFFSET("declaringClass"), class_external_name(&scratch, class));
+    set_text(thread, element, ELEMENT_OFFSET("methodName"), method->name->text);
+    set_text(thread, element, ELEMENT_OFFSET("fileName"), source_file(class));
+    set_text(thread, element, ELEMENT_OFFSET("moduleName"), module->name ? module->name->text : nullptr);
+    set_text(thread, element, ELEMENT_OFFSET("moduleVersion"), module->version ? module->version->text : nullptr);
+    return !thread_has_exception(thread);
+}
+
+Object *trace_to_elements(Thread *thread, const Trace *trace)
+{
+    Class *class = known_class(thread, &element_class);
+    Handle elements = class ? new_object_array(thread, class, (int32_t)trace->count) : (Handle){};
+    for (uint32_t i = 0; elements.slot && i < trace->count; i++) {
+        HANDLE_SCOPE(thread);
+        Handle element = new_known_instance(thread, &element_class);
+        if (!element.slot || !trace_element_fill(thread, element, method_widen(trace->items[i].method), trace->items[i].bci))
+            return nullptr;
+        store_element(thread, elements, (int32_t)i, handle_get(element));
+    }
+    return handle_get(elements);
+}
+
+void thread_print_stack(const Thread *thread, FILE *output)
+{
+    for (StackWalker walker = walker_start(&thread->head.top); walker_next_method(&walker);) {
+        SCRATCH_ARENA(scratch);
+        const Method *method = walker.position.method;
+        const char *file = source_file(method->holder);
+        int32_t line = method_line_number(method, walker.position.bci);
+        fprintf(output, "\tat %s.%s(", class_external_name(&scratch, method->holder), method->name->text);
+        if (method->access & ACCESS_NATIVE)
+            fputs("Native Method)\n", output);
+        else if (file && line >= 0)
+            fprintf(output, "%s:%d)\n", file, line);
+        else
+            fprintf(output, "%s)\n", file ? file : "Unknown Source");
+    }
+}
+
+static Slot fill_in_stack_trace(Thread *thread, Arguments arguments)
+{
+    throwable_fill_in_stack_trace(thread, argument_handle(arguments, 0));
+    return result_object(argument_object(arguments, 0));
+}
+
+BUILTINS(throwable_builtins, "java/lang/Throwable", { "fillInStackTrace", nullptr, fill_in_stack_trace });
+
+static Slot fill_elements(Thread *thread, Arguments arguments)
+{
+    if (!require_object(thread, argument_object(arguments, 0)) || !require_object(thread, argument_object(arguments, 1)))
+        return RESULT_VOID;
+    if (array_length(argument_object(arguments, 0)) * INTS_PER_ENTRY != array_length(argument_object(arguments, 1))) {
+        throw_new(thread, EXCEPTION_INDEX, nullptr);
+        return RESULT_VOID;
+    }
+    for (int32_t i = 0; i < array_length(argument_object(arguments, 0)) && !thread_has_exception(thread); i++) {
+        HANDLE_SCOPE(thread);
+        TraceEntry entry = ((const TraceEntry *)ARRAY_ELEMENTS(int32_t, argument_object(arguments, 1)))[i];
+        trace_element_fill(thread, handle_new(thread, array_load(argument_object(arguments, 0), i)), method_widen(entry.method), entry.bci);
+    }
+    return RESULT_VOID;
+}
+
+BUILTINS(element_builtins, "java/lang/StackTraceElement", { "initStackTraceElements", nullptr, fill_elements });
+
+/* The thread is the caller, or stopped. */
+static void record_thread(Arena *arena, const Object *java_thread, Trace *trace)
+{
+    const Thread *subject = library_thread_of(java_thread);
+    if (!subject)
+        return;
+    StackWalker walker = walker_start(&subject->head.top);
+    trace_record(arena, &walker, trace);
+}
+
+static Slot thread_stack_trace(Thread *thread, Arguments arguments)
+{
+    SCRATCH_ARENA(scratch);
+    Trace trace = {};
+    pause_begin(thread);
+    record_thread(&scratch, argument_object(arguments, 0), &trace);
+    pause_end(thread);
+    return result_object(trace.count ? trace_to_elements(thread, &trace) : nullptr);
+}
+
+static Slot dump_threads(Thread *thread, Arguments arguments)
+{
+    SCRATCH_ARENA(scratch);
+    int32_t count = array_length(argument_object(arguments, 0));
+    Trace *traces = ARENA_ARRAY(&scratch, Trace, count);
+    pause_begin(thread);
+    for (int32_t i = 0; i < count; i++)
+        record_thread(&scratch, array_load(argument_object(arguments, 0), i), &traces[i]);
+    pause_end(thread);
+    Class *class = known_class(thread, &element_class);
+    Handle result = class ? new_object_array(thread, class_array_of(thread, class), count) : (Handle){};
+    for (int32_t i = 0; i < count && !thread_has_exception(thread); i++)
+        store_element(thread, result, i, trace_to_elements(thread, &traces[i]));
+    return result_object(handle_get(result));
+}
+
+BUILTINS(thread_stack_builtins, "java/lang/Thread", { "getStackTrace0", nullptr, thread_stack_trace },
+         { "dumpThreads", nullptr, dump_threads });

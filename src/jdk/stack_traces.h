@@ -1,0 +1,25 @@
+/* stack_traces.h: recorded stacks, and the StackTraceElements made from them. */
+#pragma once
+
+#include "code/stack_walker.h"
+#include "thread/handles.h"
+
+/* Throwable.backtrace is an int[] of these. */
+typedef struct {
+    NarrowMethod method;
+    uint16_t bci;
+    bool follows_hidden; /* a newer frame was left out */
+} TraceEntry;
+
+typedef VECTOR(TraceEntry) Trace;
+
+/* Adds the visible frames from the walker's next on. No safepoint. */
+void trace_record(Arena *arena, StackWalker *walker, Trace *trace);
+
+/* A StackTraceElement[], or null with an exception. */
+Object *trace_to_elements(Thread *thread, const Trace *trace);
+
+bool trace_element_fill(Thread *thread, Handle element, const Method *method, uint32_t bci);
+
+/* The walker's next method is the caller of the builtin that is running. */
+StackWalker walker_at_caller(const Thread *thread);

@@ -1,0 +1,151 @@
+/* boot.c: the invocation interface's entry points, and the order in which the VM and the library start. */
+#include "base/flags.h"
+#include "heap/heap.h"
+#include "jdk/natives.h"
+#include "jdk/settings.h"
+#include "launch/options.h"
+#include "link/loader.h"
+#include "observe/crash.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static Arena arena = { .account = MEMORY_OTHER };
+static _Atomic bool was_created;
+static _Atomic bool is_running;
+
+/* This library is JAVA_HOME/lib/server/libjvm.so. */
+static const char *find_java_home(void)
+{
+    Dl_info library;
+    CHECK(dladdr(&arena, &library));
+    char *path = realpath(library.dli_fname, nullptr);
+    CHECK(path);
+    for (int32_t i = 0; i < 3 && strrchr(path, '/'); i++)
+        *strrchr(path, '/') = '\0';
+    return path;
+}
+
+static void set_default_properties(const char *java_home)
+{
+    const char *library_path = getenv("LD_LIBRARY_PATH");
+    property_set("java.home", java_home);
+    property_set("java.class.path", "");
+    property_set("sun.boot.library.path", arena_format(&arena, "%s/lib", java_home));
+    property_set("java.library.path", arena_format(&arena, "%s%s/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",
+                                                   library_path ? library_path : "", library_path ? ":" : ""));
+}
+
+static const char *execution_mode(void)
+{
+    if (!flags.UseCompiler)
+        return "interpreted mode";
+    return flags.UseInterpreter ? "mixed mode" : "compiled mode";
+}
+
+/* No option can replace these. */
+static void set_vm_properties(void)
+{
+    property_set("java.vm.specification.name", "Java Virtual Machine Specification");
+    property_set("java.vm.specification.vendor", "Oracle Corporation");
+    property_set("java.vm.specification.version", "25");
+    property_set("java.vm.name", "Reprise for OpenJDK 64-Bit Server VM");
+    property_set("java.vm.vendor", "Reprise");
+    property_set("java.vm.version", REPRISE_JDK_VERSION "-reprise-" REPRISE_VERSION);
+    property_set("java.vm.info", execution_mode());
+    property_set("jdk.debug", "release");
+    if (flags.UseCompiler)
+        property_set("sun.management.compiler", "Reprise Tiered Compilers");
+    if (flags.MaxDirectMemorySize)
+        property_set("sun.nio.MaxDirectMemorySize", arena_format(&arena, "%zu", flags.MaxDirectMemorySize));
+}
+
+static bool initialize(Thread *thread, const char *name)
+{
+    return known_class(thread, &(KnownClass)KNOWN_CLASS(name)) != nullptr;
+}
+
+static bool run_phase(Thread *thread, const char *name, const char *descriptor)
+{
+    Method *phase = known_method(thread, &(KnownMethod)KNOWN_METHOD("java/lang/System", name, descriptor));
+    Value status = java_call(thread, phase, VALUES({ .i = false }, { .i = false }));
+
+    /* The second phase has printed its own complaint. */
+    if (status.i != JNI_OK)
+        exit(1);
+    return !thread_has_exception(thread);
+}
+
+static bool start_library(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    bool has_core = initialize(thread, "java/lang/String") && initialize(thread, "java/lang/System") &&
+                    initialize(thread, "java/lang/Class") && library_create_main_thread(thread) &&
+                    initialize(thread, "java/lang/Module") && library_set_unsafe_constants(thread) &&
+                    initialize(thread, "java/lang/reflect/Method") && initialize(thread, "java/lang/ref/Finalizer") &&
+                    exceptions_prepare(thread) && run_phase(thread, "initPhase1", "()V");
+    if (!has_core)
+        return false;
+    jit_start(thread);
+    return initialize(thread, "java/lang/invoke/MethodHandle") && initialize(thread, "java/lang/invoke/MemberName") &&
+           initialize(thread, "java/lang/invoke/MethodHandleNatives") && run_phase(thread, "initPhase2", "(ZZ)I") &&
+           run_phase(thread, "initPhase3", "()V");
+}
+
+[[noreturn]] static void fail_to_start(const char *complaint)
+{
+    printf("Error occurred during initialization of VM\n%s\n", complaint);
+    exit(1);
+}
+
+static Thread *start_vm(void)
+{
+    crash_install_handlers();
+    metadata_initialize();
+    const char *complaint = heap_initialize();
+    if (complaint)
+        fail_to_start(complaint);
+    if (flags.PrintFlagsFinal)
+        flags_print(stdout);
+    jit_initialize();
+    Thread *thread = library_attach_system_thread(0);
+    complaint = thread ? loader_boot(thread, property_get("java.home")) : "no memory for the main thread's stack";
+    if (complaint)
+        fail_to_start(complaint);
+    if (!start_library(thread))
+        fail_to_start(exception_description(&arena, thread_take_exception(thread)));
+    library_start_signal_dispatch(thread);
+    return thread;
+}
+
+JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
+{
+    if (atomic_exchange(&was_created, true))
+        return JNI_EEXIST;
+    system_nanoseconds_since_start();
+    set_default_properties(find_java_home());
+    if (!options_apply(arguments))
+        return JNI_EINVAL;
+    set_vm_properties();
+    is_running = true;
+    Thread *thread = start_vm();
+    *vm = &the_java_vm;
+    *env = (void *)thread_jni(thread);
+    thread_become_safe(thread);
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count)
+{
+    if (is_running && capacity > 0)
+        vms[0] = &the_java_vm;
+    if (count)
+        *count = is_running;
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void *arguments)
+{
+    jint version = ((const JavaVMInitArgs *)arguments)->version;
+    return version >= JNI_VERSION_1_2 && version <= JNI_VERSION_24 ? JNI_OK : JNI_EVERSION;
+}

@@ -1,0 +1,125 @@
+#include "observe/crash.h"
+
+#include "code/stack_walker.h"
+#include "jdk/natives.h"
+#include "observe/native_symbols.h"
+
+#include <execinfo.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+constexpr int32_t NATIVE_FRAME_LIMIT = 64;
+constexpr int32_t JAVA_FRAME_LIMIT = 128;
+
+static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT };
+
+/* A section of the report reads memory that may be broken. If it faults, the report goes on with the next. */
+static thread_local sigjmp_buf *section_escape;
+
+static void print_location(CodeAddress pc)
+{
+    const InstalledCode *code = code_find(pc);
+    if (!code) {
+        native_symbol_print(pc, stderr);
+        return;
+    }
+    const Method *method = code_method(code);
+    fprintf(stderr, "%p level %u %s.%s%s\n", (const void *)pc, code_level(code), method->holder->name->text,
+            method->name->text, method->descriptor->text);
+}
+
+static void print_native_frames(const mcontext_t *machine)
+{
+    void *frames[NATIVE_FRAME_LIMIT];
+    int32_t count = backtrace(frames, NATIVE_FRAME_LIMIT);
+    int32_t first = 0;
+    while (first < count && (greg_t)frames[first] != machine->gregs[REG_RIP])
+        first++;
+    fputs("\nC frames:\n", stderr);
+    for (int32_t i = first == count ? 0 : first; i < count; i++) {
+        fputc('\t', stderr);
+        print_location(frames[i]);
+    }
+}
+
+/* Compiled code is not at a site when it faults, so the walk starts at its caller. */
+static void print_java_frames(const mcontext_t *machine)
+{
+    if (!current_thread)
+        return;
+    fputs("\nJava frames:\n", stderr);
+    FrameAnchor top = current_thread->head.top;
+    uintptr_t stack_pointer = (uintptr_t)machine->gregs[REG_RSP];
+    if (stack_pointer < (uintptr_t)current_thread->stack_base && stack_pointer + MEGABYTE / 16 > current_thread->real_stack_limit) {
+        fputc('\t', stderr);
+        print_location((CodeAddress)machine->gregs[REG_RIP]);
+        top.frame = (FrameLink *)machine->gregs[REG_RBP];
+        frame_pop(&top);
+    }
+    StackWalker walker = walker_start(&top);
+    for (int32_t i = 0; i < JAVA_FRAME_LIMIT && walker_next_method(&walker); i++) {
+        const Method *method = walker.position.method;
+        fprintf(stderr, "\t%s.%s%s bci %u line %d level %u\n", method->holder->name->text, method->name->text,
+                method->descriptor->text, walker.position.bci, method_line_number(method, walker.position.bci),
+                walker.code ? code_level(walker.code) : 0);
+    }
+}
+
+static void print_registers(const mcontext_t *machine)
+{
+    static const char *const names[] = { "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
+                                         "rdi", "rsi", "rbp", "rbx", "rdx", "rax", "rcx", "rsp" };
+    fputs("\nRegisters:\n", stderr);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        fprintf(stderr, "\t%-3s %016llx%s", names[i], machine->gregs[i], i % 4 == 3 ? "\n" : "");
+}
+
+static void print_section(void (*print)(const mcontext_t *), const mcontext_t *machine)
+{
+    sigjmp_buf escape;
+    section_escape = &escape;
+    if (sigsetjmp(escape, true) == 0)
+        print(machine);
+    else
+        fputs("\t(the rest cannot be read)\n", stderr);
+    section_escape = nullptr;
+}
+
+[[noreturn]] static void report(int number, const siginfo_t *information, const mcontext_t *machine)
+{
+    static atomic_flag is_reporting = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&is_reporting))
+        pause();
+    fprintf(stderr, "#\n# Reprise " REPRISE_VERSION " has crashed: SIG%s at address %p, in process %d\n# ", sigabbrev_np(number),
+            information->si_code > 0 ? information->si_addr : nullptr, getpid());
+    print_location((CodeAddress)machine->gregs[REG_RIP]);
+    fputs("#\n", stderr);
+    print_section(print_native_frames, machine);
+    print_section(print_java_frames, machine);
+    print_section(print_registers, machine);
+    signal(SIGABRT, SIG_DFL);
+    abort();
+}
+
+static void handle_fault(int number, siginfo_t *information, void *context)
+{
+    mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+    bool is_null_access = number == SIGSEGV && (uintptr_t)information->si_addr < NULL_GUARD_BYTES;
+    CodeAddress target = is_null_access ? code_null_check_target((CodeAddress)machine->gregs[REG_RIP]) : nullptr;
+    if (target) {
+        machine->gregs[REG_RIP] = (greg_t)target;
+        return;
+    }
+    if (section_escape)
+        siglongjmp(*section_escape, 1);
+    report(number, information, machine);
+}
+
+void crash_install_handlers(void)
+{
+    struct sigaction action = { .sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        sigaction(fault_signals[i], &action, nullptr);
+}

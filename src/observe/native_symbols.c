@@ -1,0 +1,55 @@
+/* native_symbols.c: the dynamic linker knows only exported names, so this reads the file's full table. */
+#include "observe/native_symbols.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool print_from_table(const uint8_t *file, const Elf64_Shdr *table, const Elf64_Shdr *names, uintptr_t offset, FILE *output)
+{
+    const Elf64_Sym *symbols = (const Elf64_Sym *)(file + table->sh_offset);
+    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && offset - symbols[i].st_value < symbols[i].st_size) {
+            fprintf(output, " %s+0x%lx", file + names->sh_offset + symbols[i].st_name, offset - symbols[i].st_value);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool print_from_file(const char *path, uintptr_t offset, FILE *output)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
+    uint8_t *file = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (file == MAP_FAILED)
+        return false;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(file + header->e_shoff);
+    bool is_found = false;
+    for (size_t i = 0; !is_found && i < header->e_shnum; i++) {
+        if (sections[i].sh_type == SHT_SYMTAB)
+            is_found = print_from_table(file, &sections[i], &sections[sections[i].sh_link], offset, output);
+    }
+    munmap(file, size);
+    return is_found;
+}
+
+void native_symbol_print(const uint8_t *address, FILE *output)
+{
+    Dl_info library;
+    fprintf(output, "%p", (const void *)address);
+    if (dladdr(address, &library) && library.dli_fname) {
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)library.dli_fbase;
+        fprintf(output, " %s+0x%lx", basename(library.dli_fname), offset);
+        if (!print_from_file(library.dli_fname, offset, output) && library.dli_sname)
+            fprintf(output, " %s", library.dli_sname);
+    }
+    fputc('\n', output);
+}
