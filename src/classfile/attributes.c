@@ -86,7 +86,8 @@ static void read_constant_value(Parser *parser, ParsedMember *field)
 {
     ConstantTag tag = constant_tag(parser->file, parser_u2(parser));
     Utf8 descriptor = constant_utf8(parser->file, field->descriptor_index);
-    bool fits = tag == tag_for_field(descriptor) && (tag != TAG_STRING || utf8_is(descriptor, "Ljava/lang/String;"));
+    bool fits =
+        tag == tag_for_field(descriptor) && (tag != TAG_STRING || utf8_is(descriptor, "Ljava/lang/String;"));
     if ((field->access & ACCESS_STATIC) && !fits)
         parser_reject(parser, "Inconsistent constant value type");
 }
@@ -290,7 +291,8 @@ Bytecode class_file_code(Arena *arena, const ClassFile *file, uint32_t attribute
     if (code.handler_count) {
         ExceptionHandler *handlers = ARENA_ARRAY(arena, ExceptionHandler, code.handler_count);
         for (uint32_t i = 0; i < code.handler_count; i++, at += 8)
-            handlers[i] = (ExceptionHandler){ read_u2(at), read_u2(at + 2), read_u2(at + 4), read_u2(at + 6) };
+            handlers[i] =
+                (ExceptionHandler){ read_u2(at), read_u2(at + 2), read_u2(at + 4), read_u2(at + 6) };
         code.handlers = handlers;
     }
     *code_attributes = (uint32_t)(at - file->bytes);

@@ -26,10 +26,11 @@ static const char *version_complaint(const Parser *parser)
     uint16_t minor = parser->file->minor_version;
     const char *problem = nullptr;
     if (major > NEWEST_CLASS_VERSION) {
-        return arena_format(parser->arena,
-                            "has been compiled by a more recent version of the Java Runtime (class file version "
-                            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %u.0",
-                            major, minor, NEWEST_CLASS_VERSION);
+        return arena_format(
+            parser->arena,
+            "has been compiled by a more recent version of the Java Runtime (class file version "
+            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %u.0",
+            major, minor, NEWEST_CLASS_VERSION);
     }
     if (major < OLDEST_CLASS_VERSION)
         problem = "was compiled with an invalid major version";
@@ -41,7 +42,8 @@ static const char *version_complaint(const Parser *parser)
         problem = "was compiled with preview features that are unsupported";
     else if (!parser->options.allows_preview)
         problem = "needs preview features. Try running with '--enable-preview'";
-    return problem ? arena_format(parser->arena, "(class file version %u.%u) %s", major, minor, problem) : nullptr;
+    return problem ? arena_format(parser->arena, "(class file version %u.%u) %s", major, minor, problem)
+                   : nullptr;
 }
 
 static void check_class_access(Parser *parser)
@@ -60,7 +62,8 @@ static void check_class_access(Parser *parser)
 static bool is_legal_field_access(const Parser *parser, AccessFlags access)
 {
     constexpr AccessFlags constant = ACCESS_PUBLIC | ACCESS_STATIC | ACCESS_FINAL;
-    if (__builtin_popcount(access & VISIBILITY) > 1 || ((access & ACCESS_FINAL) && (access & ACCESS_VOLATILE)))
+    if (__builtin_popcount(access & VISIBILITY) > 1 ||
+        ((access & ACCESS_FINAL) && (access & ACCESS_VOLATILE)))
         return false;
     if (parser->parsed->access & ACCESS_INTERFACE)
         return (access & constant) == constant && !(access & ACCESS_TRANSIENT);
@@ -71,7 +74,8 @@ static bool is_legal_method_access(const Parser *parser, AccessFlags access, boo
 {
     constexpr AccessFlags concrete_only = ACCESS_FINAL | ACCESS_NATIVE | ACCESS_PRIVATE | ACCESS_STATIC;
     constexpr AccessFlags class_only = ACCESS_PROTECTED | ACCESS_FINAL | ACCESS_NATIVE | ACCESS_SYNCHRONIZED;
-    if (__builtin_popcount(access & VISIBILITY) > 1 || ((access & ACCESS_ABSTRACT) && (access & concrete_only)))
+    if (__builtin_popcount(access & VISIBILITY) > 1 ||
+        ((access & ACCESS_ABSTRACT) && (access & concrete_only)))
         return false;
     if (parser->parsed->access & ACCESS_INTERFACE) {
         bool may_have_code = parser->file->major_version >= 52;
@@ -105,7 +109,8 @@ static void check_method(Parser *parser, ParsedMember *method, Utf8 name, Utf8 d
             parser_reject(parser, "Method <clinit> is not static, or has parameters");
         method->access = ACCESS_STATIC;
     } else if (!is_legal_method_access(parser, method->access, name.text[0] == '<')) {
-        parser_reject(parser, "Method %.*s has illegal modifiers 0x%X", (int)name.length, name.text, method->access);
+        parser_reject(parser, "Method %.*s has illegal modifiers 0x%X", (int)name.length, name.text,
+                      method->access);
     }
     if (slots + !(method->access & ACCESS_STATIC) > UINT8_MAX)
         parser_reject(parser, "Too many arguments in method signature");
@@ -136,7 +141,8 @@ static void check_distinct(Parser *parser, MemberKey *keys, uint32_t count, cons
     qsort(keys, count, sizeof *keys, compare_keys);
     for (uint32_t i = 1; i < count; i++) {
         if (compare_keys(&keys[i - 1], &keys[i]) == 0)
-            parser_reject(parser, "Duplicate %s name \"%.*s\"", what, (int)keys[i].name.length, keys[i].name.text);
+            parser_reject(parser, "Duplicate %s name \"%.*s\"", what, (int)keys[i].name.length,
+                          keys[i].name.text);
     }
 }
 
@@ -154,7 +160,8 @@ static ParsedMember *read_members(Parser *parser, AttributePlace place, uint16_t
         if (checks) {
             keys[i].name = constant_utf8(parser->file, member->name_index);
             keys[i].descriptor = constant_utf8(parser->file, member->descriptor_index);
-            (place == PLACE_FIELD ? check_field : check_method)(parser, member, keys[i].name, keys[i].descriptor);
+            (place == PLACE_FIELD ? check_field : check_method)(parser, member, keys[i].name,
+                                                                keys[i].descriptor);
         }
         member->attributes = parser_offset(parser);
         parser_read_attributes(parser, place, member);
@@ -172,7 +179,8 @@ static ParsedMember *read_members(Parser *parser, AttributePlace place, uint16_t
 
 static Utf8 class_name(Parser *parser, uint16_t index)
 {
-    Utf8 name = constant_utf8(parser->file, constant_first(parser->file, parser_expect(parser, index, TAG_CLASS)));
+    Utf8 name =
+        constant_utf8(parser->file, constant_first(parser->file, parser_expect(parser, index, TAG_CLASS)));
     if (name.text[0] == '[')
         parser_reject(parser, "Bad class name \"%.*s\"", (int)name.length, name.text);
     return name;

@@ -58,7 +58,8 @@ static bool is_loadable_as(const ClassFile *file, uint16_t index, bool is_wide)
 {
     ConstantTag tag = constant_tag(file, index);
     if (tag == TAG_DYNAMIC) {
-        Kind kind = kind_of_letter(constant_utf8(file, constant_second(file, constant_second(file, index))).text[0]);
+        Kind kind =
+            kind_of_letter(constant_utf8(file, constant_second(file, constant_second(file, index))).text[0]);
         return (kind_slots(kind) == 2) == is_wide;
     }
     return constant_is_loadable(tag) && (tag == TAG_LONG || tag == TAG_DOUBLE) == is_wide;

@@ -20,13 +20,15 @@ static const OperandStack empty_stack = { .below = &empty_stack };
 static void complain(Simulation *simulation, const char *problem)
 {
     if (!simulation->flow.complaint)
-        simulation->flow.complaint = arena_format(simulation->arena, "%s at offset %u", problem, simulation->bci);
+        simulation->flow.complaint =
+            arena_format(simulation->arena, "%s at offset %u", problem, simulation->bci);
 }
 
 static void push_slot(Simulation *simulation, bool is_reference, uint32_t producer)
 {
     OperandStack *top = arena_allocate_uninitialized(simulation->arena, sizeof *top);
-    *top = (OperandStack){ simulation->stack, simulation->stack->depth + 1, (uint16_t)producer, is_reference };
+    *top =
+        (OperandStack){ simulation->stack, simulation->stack->depth + 1, (uint16_t)producer, is_reference };
     simulation->stack = top;
     if (top->depth > simulation->code->max_stack)
         complain(simulation, "Operand stack overflow");
@@ -243,7 +245,8 @@ static uint64_t live_before(const Bytecode *code, uint32_t bci, const uint64_t *
     uint64_t before = live_after(code, bci, live);
     LocalAccess local = bytecode_local_access(code->bytes, bci);
     if (local.action == LOCAL_STORE)
-        before &= ~(local_bit(local.index, first) | local_bit(local.index + kind_slots(local.kind) - 1, first));
+        before &=
+            ~(local_bit(local.index, first) | local_bit(local.index + kind_slots(local.kind) - 1, first));
     else if (local.action == LOCAL_LOAD && local.kind == KIND_REFERENCE)
         before |= local_bit(local.index, first);
     for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++) {

@@ -47,7 +47,8 @@ static bool is_return(const uint8_t *at)
 static Context *new_context(Inliner *inliner, Context *caller, uint32_t call_bci)
 {
     Context *context = ARENA_NEW(inliner->arena, Context);
-    *context = (Context){ caller, call_bci, ARENA_ARRAY(inliner->arena, uint32_t, inliner->code->length + 1) };
+    *context =
+        (Context){ caller, call_bci, ARENA_ARRAY(inliner->arena, uint32_t, inliner->code->length + 1) };
     VECTOR_PUSH(inliner->arena, &inliner->contexts, context);
     if (inliner->contexts.count > CONTEXT_LIMIT)
         inliner->complaint = "Too many subroutine calls";
@@ -228,7 +229,8 @@ static void copy_handlers(Inliner *inliner, Bytecode *result)
             uint32_t start = position_of(*place);
             if (open != place->context) {
                 uint16_t handler = (uint16_t)position_of(handler_target(row, place->context));
-                VECTOR_PUSH(inliner->arena, &rows, (ExceptionHandler){ (uint16_t)start, 0, handler, row->class_index });
+                VECTOR_PUSH(inliner->arena, &rows,
+                            (ExceptionHandler){ (uint16_t)start, 0, handler, row->class_index });
                 open = place->context;
             }
             VECTOR_LAST(&rows).end = (uint16_t)(start + new_length(code->bytes, place->bci, start));

@@ -104,7 +104,8 @@ static BitSet reference_map(MethodBody *body, uint32_t bci)
         map = map->next;
     if (!map) {
         uint32_t word_count = (body->code.max_locals + body->code.max_stack + 63U) / 64;
-        map = metadata_allocate(&body->method->holder->loader->metadata, sizeof *map + word_count * sizeof(uint64_t));
+        map = metadata_allocate(&body->method->holder->loader->metadata,
+                                sizeof *map + word_count * sizeof(uint64_t));
         map->bci = bci;
         map->word_count = word_count;
         compute_map(body, bci, (BitSet){ map->words, word_count });
@@ -114,7 +115,8 @@ static BitSet reference_map(MethodBody *body, uint32_t bci)
     return (BitSet){ map->words, map->word_count };
 }
 
-void frame_visit_slots(FrameLink *frame, MethodBody *body, uint32_t bci, uint32_t stack_depth, RootVisitor *visitor)
+void frame_visit_slots(FrameLink *frame, MethodBody *body, uint32_t bci, uint32_t stack_depth,
+                       RootVisitor *visitor)
 {
     BitSet map = reference_map(body, bci);
     uint32_t end = body->code.max_locals + stack_depth;

@@ -9,7 +9,12 @@ typedef int64_t Java_long;
 typedef float Java_float;
 typedef double Java_double;
 
-enum { SLOTS_int = 1, SLOTS_long = 2, SLOTS_float = 1, SLOTS_double = 2 };
+enum {
+    SLOTS_int = 1,
+    SLOTS_long = 2,
+    SLOTS_float = 1,
+    SLOTS_double = 2
+};
 
 #define MEMBER_int i
 #define MEMBER_long j
@@ -50,31 +55,31 @@ static HANDLER(throw_divide_by_zero)
     GO_TO(resume);
 }
 
-#define DIVISION(name, type, expression)                 \
-    HANDLER(name)                                        \
-    {                                                    \
+#define DIVISION(name, type, expression)                       \
+    HANDLER(name)                                              \
+    {                                                          \
         if (UNLIKELY(sp[SLOTS_##type - 1].MEMBER_##type == 0)) \
-            GO_TO(throw_divide_by_zero);                 \
-        POP_OPERAND(type, b);                            \
-        POP_OPERAND(type, a);                            \
-        PUSH_AND_GO_ON(type, expression);                \
+            GO_TO(throw_divide_by_zero);                       \
+        POP_OPERAND(type, b);                                  \
+        POP_OPERAND(type, a);                                  \
+        PUSH_AND_GO_ON(type, expression);                      \
     }
 
-#define COMMON(letter, type)         \
-    BINARY(letter##ADD, type, a + b) \
-    BINARY(letter##SUB, type, a - b) \
+#define COMMON(letter, type)             \
+    BINARY(letter##ADD, type, a + b)     \
+    BINARY(letter##SUB, type, a - b)     \
     BINARY(letter##MUL, type, (a) * (b)) \
     UNARY(letter##NEG, type, type, -a)
 
-#define INTEGRAL(letter, type, Unsigned, mask)                                       \
-    COMMON(letter, type)                                                             \
-    DIVISION(letter##DIV, type, b == -1 ? -a : a / b)                                \
-    DIVISION(letter##REM, type, b == -1 ? 0 : a % b)                                 \
-    BINARY(letter##AND, type, (a) & (b))                                             \
-    BINARY(letter##OR, type, a | b)                                                  \
-    BINARY(letter##XOR, type, a ^ b)                                                 \
-    MIXED(letter##SHL, type, int, type, (Java_##type)((Unsigned)a << (b & (mask))))  \
-    MIXED(letter##SHR, type, int, type, a >> (b & (mask)))                           \
+#define INTEGRAL(letter, type, Unsigned, mask)                                      \
+    COMMON(letter, type)                                                            \
+    DIVISION(letter##DIV, type, b == -1 ? -a : a / b)                               \
+    DIVISION(letter##REM, type, b == -1 ? 0 : a % b)                                \
+    BINARY(letter##AND, type, (a) & (b))                                            \
+    BINARY(letter##OR, type, a | b)                                                 \
+    BINARY(letter##XOR, type, a ^ b)                                                \
+    MIXED(letter##SHL, type, int, type, (Java_##type)((Unsigned)a << (b & (mask)))) \
+    MIXED(letter##SHR, type, int, type, a >> (b & (mask)))                          \
     MIXED(letter##USHR, type, int, type, (Java_##type)((Unsigned)a >> (b & (mask))))
 
 static inline int64_t saturate(double value, int64_t lowest, int64_t highest)
@@ -86,15 +91,15 @@ static inline int64_t saturate(double value, int64_t lowest, int64_t highest)
     return value < 0 ? lowest : highest;
 }
 
-#define FLOATING(letter, type, remainder)                                     \
-    COMMON(letter, type)                                                      \
-    BINARY(letter##DIV, type, a / b)                                          \
-    BINARY(letter##REM, type, remainder(a, b))                                \
-    MIXED(letter##CMPL, type, type, int, (a > b) - !(a >= b))                 \
-    MIXED(letter##CMPG, type, type, int, !(a <= b) - (a < b))                 \
-    UNARY(letter##2I, type, int, (int32_t)saturate(a, INT32_MIN, INT32_MAX))  \
-    UNARY(letter##2L, type, long, saturate(a, INT64_MIN, INT64_MAX))          \
-    UNARY(I2##letter, int, type, (Java_##type)a)                              \
+#define FLOATING(letter, type, remainder)                                    \
+    COMMON(letter, type)                                                     \
+    BINARY(letter##DIV, type, a / b)                                         \
+    BINARY(letter##REM, type, remainder(a, b))                               \
+    MIXED(letter##CMPL, type, type, int, (a > b) - !(a >= b))                \
+    MIXED(letter##CMPG, type, type, int, !(a <= b) - (a < b))                \
+    UNARY(letter##2I, type, int, (int32_t)saturate(a, INT32_MIN, INT32_MAX)) \
+    UNARY(letter##2L, type, long, saturate(a, INT64_MIN, INT64_MAX))         \
+    UNARY(I2##letter, int, type, (Java_##type)a)                             \
     UNARY(L2##letter, long, type, (Java_##type)a)
 
 INTEGRAL(I, int, uint32_t, 31)

@@ -22,21 +22,21 @@ static HANDLER(throw_array_store)
 }
 
 /* Pops any value, and declares `array` and `index`. */
-#define CHECK_ELEMENT(value_slots)                            \
-    sp += (value_slots);                                      \
-    Object *array = slot_object(sp[1]);                       \
-    uint32_t index = (uint32_t)sp[0].i;                       \
-    REQUIRE_OBJECT(array);                                    \
-    if (UNLIKELY(index >= (uint32_t)array_length(array)))     \
+#define CHECK_ELEMENT(value_slots)                        \
+    sp += (value_slots);                                  \
+    Object *array = slot_object(sp[1]);                   \
+    uint32_t index = (uint32_t)sp[0].i;                   \
+    REQUIRE_OBJECT(array);                                \
+    if (UNLIKELY(index >= (uint32_t)array_length(array))) \
     GO_TO(throw_out_of_bounds)
 
-#define LOAD(name, Type, slots, slot_of)                      \
-    HANDLER(name)                                             \
-    {                                                         \
-        CHECK_ELEMENT(0);                                     \
-        sp[1] = slot_of(ARRAY_ELEMENTS(Type, array)[index]);  \
-        sp += 2 - (slots);                                    \
-        NEXT(1);                                              \
+#define LOAD(name, Type, slots, slot_of)                     \
+    HANDLER(name)                                            \
+    {                                                        \
+        CHECK_ELEMENT(0);                                    \
+        sp[1] = slot_of(ARRAY_ELEMENTS(Type, array)[index]); \
+        sp += 2 - (slots);                                   \
+        NEXT(1);                                             \
     }
 
 LOAD(IALOAD, int32_t, 1, slot_of_int)
@@ -106,7 +106,8 @@ HANDLER(ANEWARRAY)
     NEXT(3);
 }
 
-static Object *new_multi_array(Thread *thread, const Class *class, uint32_t dimensions, const Slot *last_length)
+static Object *new_multi_array(Thread *thread, const Class *class, uint32_t dimensions,
+                               const Slot *last_length)
 {
     int32_t lengths[UINT8_MAX];
     for (uint32_t i = 0; i < dimensions; i++)

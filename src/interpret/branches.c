@@ -39,17 +39,17 @@ static inline bool loop_needs_attention(const Thread *thread, MethodBody *body)
         DISPATCH();                                                      \
     } while (0)
 
-#define BRANCH(name, operands, condition)    \
-    HANDLER(name)                            \
-    {                                        \
-        sp += (operands);                    \
-        if (!(condition))                    \
-            NEXT(3);                         \
-        JUMP_BY((int16_t)read_u2(ip + 1));   \
+#define BRANCH(name, operands, condition)  \
+    HANDLER(name)                          \
+    {                                      \
+        sp += (operands);                  \
+        if (!(condition))                  \
+            NEXT(3);                       \
+        JUMP_BY((int16_t)read_u2(ip + 1)); \
     }
 
-#define COMPARISONS(suffix, operator)             \
-    BRANCH(IF##suffix, 1, sp[-1].i operator 0)    \
+#define COMPARISONS(suffix, operator)         \
+    BRANCH(IF##suffix, 1, sp[-1].i operator0) \
     BRANCH(IF_ICMP##suffix, 2, sp[-1].i operator sp[-2].i)
 
 COMPARISONS(EQ, ==)
@@ -100,10 +100,10 @@ HANDLER(LOOKUPSWITCH)
     JUMP_BY(switch_word(ip, 0));
 }
 
-#define INLINED_BY_DECODING(name)                       \
-    HANDLER(name)                                       \
-    {                                                   \
-        FATAL("a subroutine survived decoding");        \
+#define INLINED_BY_DECODING(name)                \
+    HANDLER(name)                                \
+    {                                            \
+        FATAL("a subroutine survived decoding"); \
     }
 
 INLINED_BY_DECODING(JSR)

@@ -9,7 +9,8 @@
 constexpr size_t USUAL_ARGUMENTS = 4;
 
 /* Pops the arguments into a new frame. Volatile keeps the moves one slot wide. */
-static inline FrameLink *push_frame(FrameLink *fp, const uint8_t *ip, Slot *sp, const MethodBody *body, size_t slots)
+static inline FrameLink *push_frame(FrameLink *fp, const uint8_t *ip, Slot *sp, const MethodBody *body,
+                                    size_t slots)
 {
     machine_save_position(fp, ip, sp + slots);
     FrameLink *frame = (FrameLink *)((uint8_t *)fp - body->frame_size) - 1;
@@ -24,10 +25,12 @@ static inline FrameLink *push_frame(FrameLink *fp, const uint8_t *ip, Slot *sp, 
     return frame;
 }
 
-static inline bool start_needs_attention(const Thread *thread, const FrameLink *fp, MethodBody *body, const Method *method)
+static inline bool start_needs_attention(const Thread *thread, const FrameLink *fp, MethodBody *body,
+                                         const Method *method)
 {
     return --body->calls_until_hot < 0 || (method->access & ACCESS_SYNCHRONIZED) ||
-           (uintptr_t)fp - body->frame_size < atomic_load_explicit(&thread->head.stack_limit, memory_order_relaxed);
+           (uintptr_t)fp - body->frame_size <
+               atomic_load_explicit(&thread->head.stack_limit, memory_order_relaxed);
 }
 
 static HANDLER(start_slowly)
@@ -46,7 +49,8 @@ static HANDLER(start_slowly)
             GO_TO(call_in_place);
     }
     if (method->access & ACCESS_SYNCHRONIZED) {
-        Handle locked = method_is_static(method) ? class_mirror_handle(method->holder) : (Handle){ &frame_local(fp, 0)->reference };
+        Handle locked = method_is_static(method) ? class_mirror_handle(method->holder)
+                                                 : (Handle){ &frame_local(fp, 0)->reference };
         if (!monitor_try_enter(thread, handle_get(locked), LOCK_METHOD))
             monitor_enter(thread, locked, LOCK_METHOD);
     }
@@ -80,17 +84,18 @@ HANDLER(call_in_place)
     return TRANSFER_TAIL_CALL;
 }
 
-#define INVOKE(expression)                                                                                        \
-    do {                                                                                                          \
-        const Method *callee = (expression);                                                                      \
-        MethodBody *callee_body = atomic_load_explicit(&callee->body, memory_order_acquire);                      \
-        if (UNLIKELY(!callee_body || atomic_load_explicit(&callee->head.entry, memory_order_relaxed) != stub_interpret)) { \
-            thread->head.callee = method_narrow(callee);                                                          \
-            GO_TO(call_slowly);                                                                                   \
-        }                                                                                                         \
-        fp = push_frame(fp, ip, sp, body, callee->argument_slots);                                                \
-        body = callee_body;                                                                                       \
-        START(callee);                                                                                            \
+#define INVOKE(expression)                                                                                 \
+    do {                                                                                                   \
+        const Method *callee = (expression);                                                               \
+        MethodBody *callee_body = atomic_load_explicit(&callee->body, memory_order_acquire);               \
+        if (UNLIKELY(!callee_body ||                                                                       \
+                     atomic_load_explicit(&callee->head.entry, memory_order_relaxed) != stub_interpret)) { \
+            thread->head.callee = method_narrow(callee);                                                   \
+            GO_TO(call_slowly);                                                                            \
+        }                                                                                                  \
+        fp = push_frame(fp, ip, sp, body, callee->argument_slots);                                         \
+        body = callee_body;                                                                                \
+        START(callee);                                                                                     \
     } while (0)
 
 HANDLER(call_slowly)
@@ -251,7 +256,8 @@ static void throw_abstract(Thread *thread, const Method *method, const Class *re
                   "Receiver class %s does not define or inherit an implementation of the resolved method %s.",
                   class_external_name(&scratch, receiver), name);
     else if (method->access & ACCESS_PUBLIC)
-        throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "Conflicting default methods: %s and another", name);
+        throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "Conflicting default methods: %s and another",
+                  name);
     else
         throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "%s", name);
 }

@@ -52,9 +52,11 @@ static void quicken_field(uint8_t *ip, Opcode opcode, const Field *field, uint16
         [KIND_LONG] = QUICK_GET_LONG,    [KIND_REFERENCE] = QUICK_GET_WORD, [KIND_DOUBLE] = QUICK_GET_LONG,
     };
     static const QuickOpcode setters[KIND_COUNT] = {
-        [KIND_BOOLEAN] = QUICK_PUT_BOOLEAN, [KIND_BYTE] = QUICK_PUT_BYTE,           [KIND_CHAR] = QUICK_PUT_SHORT,
-        [KIND_SHORT] = QUICK_PUT_SHORT,     [KIND_INT] = QUICK_PUT_WORD,            [KIND_FLOAT] = QUICK_PUT_WORD,
-        [KIND_LONG] = QUICK_PUT_LONG,       [KIND_REFERENCE] = QUICK_PUT_REFERENCE, [KIND_DOUBLE] = QUICK_PUT_LONG,
+        [KIND_BOOLEAN] = QUICK_PUT_BOOLEAN, [KIND_BYTE] = QUICK_PUT_BYTE,
+        [KIND_CHAR] = QUICK_PUT_SHORT,      [KIND_SHORT] = QUICK_PUT_SHORT,
+        [KIND_INT] = QUICK_PUT_WORD,        [KIND_FLOAT] = QUICK_PUT_WORD,
+        [KIND_LONG] = QUICK_PUT_LONG,       [KIND_REFERENCE] = QUICK_PUT_REFERENCE,
+        [KIND_DOUBLE] = QUICK_PUT_LONG,
     };
     bool is_near = field->offset <= UINT16_MAX;
     if (opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC)
@@ -89,13 +91,13 @@ UNRESOLVED(PUTFIELD)
 UNRESOLVED(GETSTATIC)
 UNRESOLVED(PUTSTATIC)
 
-#define GET(name, offset, kind)                                    \
-    HANDLER(name)                                                  \
-    {                                                              \
-        const Object *object = slot_object(sp[0]);                 \
-        REQUIRE_OBJECT(object);                                    \
+#define GET(name, offset, kind)                                            \
+    HANDLER(name)                                                          \
+    {                                                                      \
+        const Object *object = slot_object(sp[0]);                         \
+        REQUIRE_OBJECT(object);                                            \
         sp = machine_push(sp + 1, kind, load_field(object, offset, kind)); \
-        NEXT(3);                                                   \
+        NEXT(3);                                                           \
     }
 
 GET(GET_BYTE, quick_operand(ip), KIND_BYTE)
@@ -121,14 +123,14 @@ HANDLER(THIS_GET_WORD)
     NEXT(4);
 }
 
-#define PUT(name, kind)                                                        \
-    HANDLER(name)                                                              \
-    {                                                                          \
-        Object *object = slot_object(sp[kind_slots(kind)]);                    \
-        REQUIRE_OBJECT(object);                                                \
-        sp += kind_slots(kind) + 1;                                            \
-        store_field(thread, object, quick_operand(ip), kind, sp[-2]);          \
-        NEXT(3);                                                               \
+#define PUT(name, kind)                                               \
+    HANDLER(name)                                                     \
+    {                                                                 \
+        Object *object = slot_object(sp[kind_slots(kind)]);           \
+        REQUIRE_OBJECT(object);                                       \
+        sp += kind_slots(kind) + 1;                                   \
+        store_field(thread, object, quick_operand(ip), kind, sp[-2]); \
+        NEXT(3);                                                      \
     }
 
 PUT(PUT_BOOLEAN, KIND_BOOLEAN)

@@ -17,10 +17,12 @@ static uint32_t entry_code(void)
 
 static FrameLink *push_entry_frame(const Thread *thread)
 {
-    FrameLink *entry = (FrameLink *)align_down((uintptr_t)thread->head.top.stack_pointer, FRAME_ALIGNMENT) - 1;
+    FrameLink *entry =
+        (FrameLink *)align_down((uintptr_t)thread->head.top.stack_pointer, FRAME_ALIGNMENT) - 1;
     *entry = (FrameLink){ thread->head.top.frame, thread->head.top.pc };
-    *frame_state(entry) = (InterpreterState){ .instruction = entry_code(),
-                                              .extent = (uint32_t)-frame_local_offset(ENTRY_FRAME_LOCALS - 1) };
+    *frame_state(entry) =
+        (InterpreterState){ .instruction = entry_code(),
+                            .extent = (uint32_t)-frame_local_offset(ENTRY_FRAME_LOCALS - 1) };
     *frame_saved_anchor(entry) = thread->head.top;
     return entry;
 }

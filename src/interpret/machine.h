@@ -20,9 +20,9 @@
 
 typedef struct HandlerTable HandlerTable;
 
-#define MACHINE_PARAMETERS                                                                   \
+#define MACHINE_PARAMETERS                                                                    \
     [[maybe_unused]] Thread *thread, [[maybe_unused]] uint8_t *ip, [[maybe_unused]] Slot *sp, \
-        [[maybe_unused]] FrameLink *fp, [[maybe_unused]] MethodBody *body,                   \
+        [[maybe_unused]] FrameLink *fp, [[maybe_unused]] MethodBody *body,                    \
         [[maybe_unused]] const HandlerTable *table
 
 #define HANDLER(name) __attribute__((preserve_none, noinline)) Transfer handle_##name(MACHINE_PARAMETERS)
@@ -75,7 +75,8 @@ static inline void machine_save_position(FrameLink *fp, const uint8_t *ip, const
     frame_state(fp)->extent = (uint32_t)((const uint8_t *)fp - (const uint8_t *)sp);
 }
 
-static inline void machine_save(Thread *thread, const uint8_t *ip, const Slot *sp, FrameLink *fp, const MethodBody *body)
+static inline void machine_save(Thread *thread, const uint8_t *ip, const Slot *sp, FrameLink *fp,
+                                const MethodBody *body)
 {
     machine_save_position(fp, ip, sp);
     thread->head.top = frame_interpreted_anchor(fp, body);

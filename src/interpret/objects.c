@@ -19,7 +19,8 @@ HANDLER(NEW)
     SAVE();
     uint16_t index = original_operand(body, ip);
     Class *class = resolve_class(thread, body->method->holder, index);
-    const Object *object = class && can_instantiate(thread, class) ? heap_new_instance(thread, class) : nullptr;
+    const Object *object =
+        class && can_instantiate(thread, class) ? heap_new_instance(thread, class) : nullptr;
     if (!object)
         GO_TO(resume);
     if (*ip == OP_NEW && class_is_initialized(class) && !class->has_finalizer)
@@ -49,7 +50,8 @@ static HANDLER(resolve_type_test)
         NEXT(3);
     SAVE();
     if (resolve_class(thread, user, index)) {
-        quicken(ip, body->code.bytes[machine_bci(body, ip)] == OP_CHECKCAST ? QUICK_CAST : QUICK_IS_INSTANCE, index);
+        quicken(ip, body->code.bytes[machine_bci(body, ip)] == OP_CHECKCAST ? QUICK_CAST : QUICK_IS_INSTANCE,
+                index);
         DISPATCH();
     }
     if (!is_null)
@@ -106,7 +108,8 @@ HANDLER(MONITOREXIT)
 {
     Object *object = slot_object(sp[0]);
     REQUIRE_OBJECT(object);
-    if (UNLIKELY(thread->head.lock_top[-1].object.bits != sp->reference.bits || !monitor_try_exit_newest(thread))) {
+    if (UNLIKELY(thread->head.lock_top[-1].object.bits != sp->reference.bits ||
+                 !monitor_try_exit_newest(thread))) {
         SAVE();
         monitor_exit(thread, object);
         if (thread_has_exception(thread))

@@ -10,22 +10,22 @@ static inline uint8_t *after_invoke(const FrameLink *frame)
     return invoke + (invoke[3] == LONG_INVOKE_MARK ? 5 : 3);
 }
 
-#define RETURN_WITH(slots, expression)                                         \
-    do {                                                                       \
-        Slot result = (expression);                                            \
-        if (UNLIKELY(fp->return_address != stub_return_to_interpreter)) {      \
+#define RETURN_WITH(slots, expression)                                                  \
+    do {                                                                                \
+        Slot result = (expression);                                                     \
+        if (UNLIKELY(fp->return_address != stub_return_to_interpreter)) {               \
             thread->head.result.bits = (slots) == 1 ? (uint32_t)result.i : result.bits; \
-            thread->head.top.frame = fp;                                       \
-            return TRANSFER_RETURN;                                            \
-        }                                                                      \
-        uint32_t result_slots = (slots);                                       \
-        fp = fp->caller;                                                       \
-        body = frame_body(fp);                                                 \
-        ip = after_invoke(fp);                                                 \
-        sp = machine_stack(fp, frame_state(fp)->extent);                       \
-        sp[-1] = result;                                                       \
-        sp -= result_slots;                                                    \
-        DISPATCH();                                                            \
+            thread->head.top.frame = fp;                                                \
+            return TRANSFER_RETURN;                                                     \
+        }                                                                               \
+        uint32_t result_slots = (slots);                                                \
+        fp = fp->caller;                                                                \
+        body = frame_body(fp);                                                          \
+        ip = after_invoke(fp);                                                          \
+        sp = machine_stack(fp, frame_state(fp)->extent);                                \
+        sp[-1] = result;                                                                \
+        sp -= result_slots;                                                             \
+        DISPATCH();                                                                     \
     } while (0)
 
 #define RETURNS(name, slots, value) \

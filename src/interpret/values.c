@@ -52,31 +52,31 @@ static HANDLER(load_constant)
     NEXT(is_short ? 2 : 3);
 }
 
-#define LOAD_CONSTANT(name, index, length, slots, integer_tag, floating_tag)     \
-    HANDLER(name)                                                                \
-    {                                                                            \
-        const ClassFile *file = &body->method->holder->file;                     \
-        uint8_t tag = constant_operands(file, index)[-1];                        \
-        if (tag != (integer_tag) && tag != (floating_tag))                       \
-            GO_TO(load_constant);                                                \
-        sp[-1].bits = constant_bits(file, index);                                \
-        sp -= (slots);                                                           \
-        NEXT(length);                                                            \
+#define LOAD_CONSTANT(name, index, length, slots, integer_tag, floating_tag) \
+    HANDLER(name)                                                            \
+    {                                                                        \
+        const ClassFile *file = &body->method->holder->file;                 \
+        uint8_t tag = constant_operands(file, index)[-1];                    \
+        if (tag != (integer_tag) && tag != (floating_tag))                   \
+            GO_TO(load_constant);                                            \
+        sp[-1].bits = constant_bits(file, index);                            \
+        sp -= (slots);                                                       \
+        NEXT(length);                                                        \
     }
 
 LOAD_CONSTANT(LDC, ip[1], 2, 1, TAG_INTEGER, TAG_FLOAT)
 LOAD_CONSTANT(LDC_W, read_u2(ip + 1), 3, 1, TAG_INTEGER, TAG_FLOAT)
 LOAD_CONSTANT(LDC2_W, read_u2(ip + 1), 3, 2, TAG_LONG, TAG_DOUBLE)
 
-#define STORE(name, slots, length, index)      \
-    HANDLER(name)                              \
-    {                                          \
-        sp += (slots);                         \
-        *machine_local(fp, index) = sp[-1];    \
-        NEXT(length);                          \
+#define STORE(name, slots, length, index)   \
+    HANDLER(name)                           \
+    {                                       \
+        sp += (slots);                      \
+        *machine_local(fp, index) = sp[-1]; \
+        NEXT(length);                       \
     }
 
-#define LOCAL_AT(letter, slots, index)                             \
+#define LOCAL_AT(letter, slots, index)                              \
     PUSH(letter##LOAD_##index, slots, 1, *machine_local(fp, index)) \
     STORE(letter##STORE_##index, slots, 1, index)
 
@@ -131,16 +131,16 @@ HANDLER(POP2)
 }
 
 /* Copies the top `count` slots beneath `depth` more. Volatile keeps the moves one slot wide. */
-#define DUPLICATE(name, count, depth)                     \
-    HANDLER(name)                                         \
-    {                                                     \
-        sp -= (count);                                    \
-        volatile uint64_t *slots = &sp->bits;             \
-        for (size_t i = 0; i < (count) + (depth); i++)    \
-            slots[i] = slots[i + (count)];                \
+#define DUPLICATE(name, count, depth)                       \
+    HANDLER(name)                                           \
+    {                                                       \
+        sp -= (count);                                      \
+        volatile uint64_t *slots = &sp->bits;               \
+        for (size_t i = 0; i < (count) + (depth); i++)      \
+            slots[i] = slots[i + (count)];                  \
         for (size_t i = 0; (depth) > 0 && i < (count); i++) \
-            slots[(count) + (depth) + i] = slots[i];      \
-        NEXT(1);                                          \
+            slots[(count) + (depth) + i] = slots[i];        \
+        NEXT(1);                                            \
     }
 
 DUPLICATE(DUP, 1, 0)

@@ -24,7 +24,8 @@ static const Symbol *internal_name(const Object *string)
 }
 
 /* Copies the array at `slot`, whose offset and length follow it, since defining may move it. */
-static bool take_bytes(Thread *thread, Arena *arena, Arguments arguments, int32_t slot, Definition *definition)
+static bool take_bytes(Thread *thread, Arena *arena, Arguments arguments, int32_t slot,
+                       Definition *definition)
 {
     const Object *array = argument_object(arguments, slot);
     int32_t offset = argument(arguments, slot + 1).i;
@@ -64,10 +65,12 @@ static Slot define_from_buffer(Thread *thread, Arguments arguments)
 {
     SCRATCH_ARENA(scratch);
     Definition definition = ordinary_definition(thread, &scratch, arguments);
-    const uint8_t *start = OBJECT_FIELD(uint8_t *, argument_object(arguments, 2), FIELD_OFFSET("java/nio/Buffer", "address"));
+    const uint8_t *start =
+        OBJECT_FIELD(uint8_t *, argument_object(arguments, 2), FIELD_OFFSET("java/nio/Buffer", "address"));
     definition.bytes = start + argument(arguments, 3).i;
     definition.length = (uint32_t)argument(arguments, 4).i;
-    definition.is_trusted = image_contains(definition.bytes) && definition.source && strncmp(definition.source, "jrt:/", 5) == 0;
+    definition.is_trusted =
+        image_contains(definition.bytes) && definition.source && strncmp(definition.source, "jrt:/", 5) == 0;
     if (!definition.is_trusted)
         definition.bytes = arena_copy(&scratch, definition.bytes, definition.length);
     return result_class(class_define(thread, &definition));
@@ -83,13 +86,15 @@ static Slot define_for_lookup(Thread *thread, Arguments arguments)
                               .source = class_external_name(&scratch, lookup),
                               .protection_domain = argument_handle(arguments, 6),
                               .class_data = argument_handle(arguments, 9),
-                              .nest_host = options & DEFINE_NESTMATE ? class_nest_host(thread, lookup) : nullptr,
+                              .nest_host =
+                                  options & DEFINE_NESTMATE ? class_nest_host(thread, lookup) : nullptr,
                               .is_hidden = options & DEFINE_HIDDEN,
                               .honours_annotations = options & DEFINE_WITH_ANNOTATIONS };
     if (thread_has_exception(thread) || !take_bytes(thread, &scratch, arguments, 3, &definition))
         return RESULT_VOID;
     Class *class = class_define(thread, &definition);
-    bool is_ready = class && (argument(arguments, 7).i ? class_initialize(thread, class) : class_link(thread, class));
+    bool is_ready =
+        class && (argument(arguments, 7).i ? class_initialize(thread, class) : class_link(thread, class));
     return result_class(is_ready ? class : nullptr);
 }
 
@@ -114,13 +119,12 @@ static Slot find_bootstrap_class(Thread *thread, Arguments arguments)
 static Slot find_loaded_class(Thread *thread, Arguments arguments)
 {
     const Symbol *name = internal_name(argument_object(arguments, 1));
-    return result_class(name ? loader_find_loaded(loader_of(thread, argument_object(arguments, 0)), name) : nullptr);
+    return result_class(name ? loader_find_loaded(loader_of(thread, argument_object(arguments, 0)), name)
+                             : nullptr);
 }
 
-BUILTINS(loader_builtins, "java/lang/ClassLoader",
-         { "defineClass0", nullptr, define_for_lookup },
-         { "defineClass1", nullptr, define_from_array },
-         { "defineClass2", nullptr, define_from_buffer },
+BUILTINS(loader_builtins, "java/lang/ClassLoader", { "defineClass0", nullptr, define_for_lookup },
+         { "defineClass1", nullptr, define_from_array }, { "defineClass2", nullptr, define_from_buffer },
          { "findBootstrapClass", nullptr, find_bootstrap_class },
          { "findLoadedClass0", nullptr, find_loaded_class });
 
@@ -134,7 +138,8 @@ static Slot for_name(Thread *thread, Arguments arguments)
     const char *given = string_to_text(&scratch, argument_object(arguments, 0));
     const Symbol *name = strchr(given, '/') ? nullptr : internal_name(argument_object(arguments, 0));
     bool is_valid = name && name_is_class_name((Utf8){ name->text, name->length });
-    Class *class = is_valid ? loader_try_load(thread, loader_of(thread, argument_object(arguments, 2)), name) : nullptr;
+    Class *class =
+        is_valid ? loader_try_load(thread, loader_of(thread, argument_object(arguments, 2)), name) : nullptr;
     if (!class && !thread_has_exception(thread))
         throw_new(thread, EXCEPTION_CLASS_NOT_FOUND, "%s", name ? name->text : given);
     if (class && argument(arguments, 1).i)
@@ -171,8 +176,9 @@ static Slot image_buffer(Thread *thread, Arguments arguments)
     Resource mapping = image_mapping();
     if (strcmp(string_to_text(&scratch, argument_object(arguments, 0)), image_path()) != 0)
         return RESULT_VOID;
-    return result_object(handle_get(java_construct(thread, known_method(thread, &constructor),
-                                                   VALUES({ .j = (intptr_t)mapping.bytes }, { .j = (int64_t)mapping.length }))));
+    return result_object(handle_get(
+        java_construct(thread, known_method(thread, &constructor),
+                       VALUES({ .j = (intptr_t)mapping.bytes }, { .j = (int64_t)mapping.length }))));
 }
 
 BUILTINS(image_builtins, "jdk/internal/jimage/NativeImageBuffer", { "getNativeMap", nullptr, image_buffer });

@@ -22,7 +22,8 @@ Object *resolved_method_new(Thread *thread, const Method *method)
     if (!resolved)
         return nullptr;
     OBJECT_FIELD(uint32_t, resolved, injected.resolved_method) = low_address(method);
-    heap_store(thread, resolved, FIELD_OFFSET("java/lang/invoke/ResolvedMethodName", "vmholder"), class_mirror(method->holder));
+    heap_store(thread, resolved, FIELD_OFFSET("java/lang/invoke/ResolvedMethodName", "vmholder"),
+               class_mirror(method->holder));
     return resolved;
 }
 
@@ -37,7 +38,8 @@ static bool set_method(Thread *thread, Handle member, const Method *method, cons
     const Class *class = method->holder;
     ReferenceKind kind = method_is_static(method) ? REFERENCE_INVOKE_STATIC : REFERENCE_INVOKE_SPECIAL;
     if (named && method->dispatch_index != NO_DISPATCH_INDEX && !method_is_final(method)) {
-        kind = class_is_interface(class) && class_is_interface(named) ? REFERENCE_INVOKE_INTERFACE : REFERENCE_INVOKE_VIRTUAL;
+        kind = class_is_interface(class) && class_is_interface(named) ? REFERENCE_INVOKE_INTERFACE
+                                                                      : REFERENCE_INVOKE_VIRTUAL;
         class = class_is_interface(class) && !class_is_interface(named) ? named : class;
     }
     const Object *resolved = resolved_method_new(thread, method);
@@ -45,7 +47,8 @@ static bool set_method(Thread *thread, Handle member, const Method *method, cons
         return false;
     store_field(thread, member, MEMBER_OFFSET("method"), resolved);
     store_field(thread, member, MEMBER_OFFSET("clazz"), class_mirror(class));
-    OBJECT_FIELD(int32_t, handle_get(member), MEMBER_OFFSET("flags")) = member_flags_of(method) | kind << MEMBER_KIND_SHIFT;
+    OBJECT_FIELD(int32_t, handle_get(member), MEMBER_OFFSET("flags")) =
+        member_flags_of(method) | kind << MEMBER_KIND_SHIFT;
     return true;
 }
 
@@ -55,7 +58,8 @@ static void set_field(Thread *thread, Handle member, const Field *field, bool is
     store_field(thread, member, MEMBER_OFFSET("clazz"), class_mirror(field->holder));
     OBJECT_FIELD(uint32_t, handle_get(member), injected.member_field) = low_address(field);
     OBJECT_FIELD(int32_t, handle_get(member), MEMBER_OFFSET("flags")) =
-        field->access | MEMBER_FIELD | (field_is_trusted_final(field) ? MEMBER_TRUSTED_FINAL : 0) | kind << MEMBER_KIND_SHIFT;
+        field->access | MEMBER_FIELD | (field_is_trusted_final(field) ? MEMBER_TRUSTED_FINAL : 0) |
+        kind << MEMBER_KIND_SHIFT;
 }
 
 static const Field *field_of(const Object *member)
@@ -142,7 +146,8 @@ static bool resolve_member(Thread *thread, Handle member, Class *caller)
     int32_t member_flags = OBJECT_FIELD(int32_t, object, MEMBER_OFFSET("flags"));
     MemberRequest request = { .caller = caller,
                               .class = mirror_class(object_load(object, MEMBER_OFFSET("clazz"))),
-                              .name = symbol_of(string_to_text(&scratch, object_load(object, MEMBER_OFFSET("name")))),
+                              .name = symbol_of(
+                                  string_to_text(&scratch, object_load(object, MEMBER_OFFSET("name")))),
                               .descriptor = descriptor_of(object_load(object, MEMBER_OFFSET("type"))),
                               .kind = (ReferenceKind)(member_flags >> MEMBER_KIND_SHIFT & 0xF) };
     if (class_is_array(request.class))
@@ -167,7 +172,8 @@ static Slot resolve(Thread *thread, Arguments arguments)
         throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "nothing to resolve");
         return RESULT_VOID;
     }
-    if (resolve_member(thread, argument_handle(arguments, 0), argument_object(arguments, 1) ? argument_class(arguments, 1) : nullptr))
+    if (resolve_member(thread, argument_handle(arguments, 0),
+                       argument_object(arguments, 1) ? argument_class(arguments, 1) : nullptr))
         return result_object(argument_object(arguments, 0));
     if (argument(arguments, 3).i)
         thread_take_exception(thread);
@@ -231,11 +237,14 @@ static Slot set_call_site_target(Thread *thread, Arguments arguments)
     return RESULT_VOID;
 }
 
-BUILTINS(method_handle_builtins, "java/lang/invoke/MethodHandleNatives", { "init", nullptr, initialize_from_reflection },
-         { "expand", nullptr, expand }, { "resolve", nullptr, resolve }, { "objectFieldOffset", nullptr, field_offset },
+BUILTINS(method_handle_builtins, "java/lang/invoke/MethodHandleNatives",
+         { "init", nullptr, initialize_from_reflection }, { "expand", nullptr, expand },
+         { "resolve", nullptr, resolve }, { "objectFieldOffset", nullptr, field_offset },
          { "staticFieldOffset", nullptr, field_offset }, { "staticFieldBase", nullptr, static_field_base },
-         { "getMemberVMInfo", nullptr, member_vm_info }, { "setCallSiteTargetNormal", nullptr, set_call_site_target },
-         { "setCallSiteTargetVolatile", nullptr, set_call_site_target }, { "getNamedCon", nullptr, builtin_zero });
+         { "getMemberVMInfo", nullptr, member_vm_info },
+         { "setCallSiteTargetNormal", nullptr, set_call_site_target },
+         { "setCallSiteTargetVolatile", nullptr, set_call_site_target },
+         { "getNamedCon", nullptr, builtin_zero });
 
 /* Only a call through JNI reaches the declared method. */
 static Slot refuse_reflective_call(Thread *thread, Arguments)

@@ -20,8 +20,10 @@ static bool packages_are_free(Thread *thread, const Module *module, const Object
         if (!package)
             continue;
         SCRATCH_ARENA(scratch);
-        throw_new(thread, EXCEPTION_ILLEGAL_STATE, "Package %s for module %s is already in %s, defined to the class loader",
-                  symbol_dotted(&scratch, package->name), module->name->text, module_description(&scratch, package->module));
+        throw_new(thread, EXCEPTION_ILLEGAL_STATE,
+                  "Package %s for module %s is already in %s, defined to the class loader",
+                  symbol_dotted(&scratch, package->name), module->name->text,
+                  module_description(&scratch, package->module));
         return false;
     }
     return true;
@@ -61,7 +63,8 @@ static Module *argument_module(Thread *thread, Arguments arguments, int32_t slot
 static Slot add_reads(Thread *thread, Arguments arguments)
 {
     Module *module = argument_module(thread, arguments, 0);
-    Module *target = module && argument_object(arguments, 1) ? argument_module(thread, arguments, 1) : nullptr;
+    Module *target =
+        module && argument_object(arguments, 1) ? argument_module(thread, arguments, 1) : nullptr;
     if (!thread_has_exception(thread))
         module_add_read(module, target);
     return RESULT_VOID;
@@ -77,7 +80,8 @@ static Package *exported_package(Thread *thread, Arguments arguments)
     Package *package = package_find(module->loader, name);
     if (package && package->module == module)
         return package;
-    throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Package %s not found in from_module %s", name->text, module->name->text);
+    throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Package %s not found in from_module %s", name->text,
+              module->name->text);
     return nullptr;
 }
 
@@ -108,7 +112,8 @@ static Slot export_to_unnamed(Thread *thread, Arguments arguments)
 
 BUILTINS(module_builtins, "java/lang/Module", { "defineModule0", nullptr, define_module },
          { "addReads0", nullptr, add_reads }, { "addExports0", nullptr, export_to_module },
-         { "addExportsToAll0", nullptr, export_to_all }, { "addExportsToAllUnnamed0", nullptr, export_to_unnamed });
+         { "addExportsToAll0", nullptr, export_to_all },
+         { "addExportsToAllUnnamed0", nullptr, export_to_unnamed });
 
 static Slot set_unnamed_module(Thread *thread, Arguments arguments)
 {
@@ -123,7 +128,8 @@ static Slot package_location(Thread *thread, Arguments arguments)
     if (!package || !package->has_classes)
         return RESULT_VOID;
     const Symbol *module = package->module->name;
-    return result_object(string_from_text(thread, module ? arena_format(&scratch, "jrt:/%s", module->text) : package->source));
+    return result_object(
+        string_from_text(thread, module ? arena_format(&scratch, "jrt:/%s", module->text) : package->source));
 }
 
 static Slot package_names(Thread *thread, Arguments)
@@ -132,7 +138,7 @@ static Slot package_names(Thread *thread, Arguments)
     VECTOR(const Package *) packages = {};
     for (const Class *class = newest_class; class; class = class->next_loaded) {
         bool is_wanted = class->loader == boot_loader && class->package->name->length;
-        VECTOR_FOR_EACH(package, &packages)
+        VECTOR_FOR_EACH (package, &packages)
             is_wanted &= *package != class->package;
         if (is_wanted)
             VECTOR_PUSH(&scratch, &packages, class->package);
@@ -143,5 +149,7 @@ static Slot package_names(Thread *thread, Arguments)
     return result_object(handle_get(names));
 }
 
-BUILTINS(boot_loader_builtins, "jdk/internal/loader/BootLoader", { "setBootLoaderUnnamedModule0", nullptr, set_unnamed_module },
-         { "getSystemPackageLocation", nullptr, package_location }, { "getSystemPackageNames", nullptr, package_names });
+BUILTINS(boot_loader_builtins, "jdk/internal/loader/BootLoader",
+         { "setBootLoaderUnnamedModule0", nullptr, set_unnamed_module },
+         { "getSystemPackageLocation", nullptr, package_location },
+         { "getSystemPackageNames", nullptr, package_names });

@@ -35,7 +35,8 @@ static BuiltinFunction find_builtin(const Method *method)
             continue;
         has_table = true;
         for (const Builtin *builtin = table->builtins; builtin != table->builtins + table->count; builtin++) {
-            if (symbol_is(method->name, builtin->name) && (!builtin->descriptor || symbol_is(method->descriptor, builtin->descriptor)))
+            if (symbol_is(method->name, builtin->name) &&
+                (!builtin->descriptor || symbol_is(method->descriptor, builtin->descriptor)))
                 return builtin->function;
         }
     }
@@ -63,19 +64,24 @@ static const char *mangle(Arena *arena, Utf8 text)
 
 static NativeFunction find_exported(Thread *thread, const Method *method, const char *name)
 {
-    static KnownMethod find = KNOWN_METHOD("java/lang/ClassLoader", "findNative",
-                                           "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
+    static KnownMethod find =
+        KNOWN_METHOD("java/lang/ClassLoader", "findNative",
+                     "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
     const Class *holder = method->holder;
-    NativeFunction function = holder->loader == boot_loader ? (NativeFunction)dlsym(image_library("java"), name) : nullptr;
+    NativeFunction function =
+        holder->loader == boot_loader ? (NativeFunction)dlsym(image_library("java"), name) : nullptr;
     if (function)
         return function;
     Handle entry_name = handle_new(thread, string_from_text(thread, name));
-    Handle java_name = handle_new(thread, entry_name.slot ? string_from_text(thread, method->name->text) : nullptr);
+    Handle java_name =
+        handle_new(thread, entry_name.slot ? string_from_text(thread, method->name->text) : nullptr);
     if (!java_name.slot)
         return nullptr;
     return (NativeFunction)java_call(thread, known_method(thread, &find),
-                                     VALUES({ .handle = loader_handle(holder->loader) }, { .handle = class_mirror_handle(holder) },
-                                            { .handle = entry_name }, { .handle = java_name })).j;
+                                     VALUES({ .handle = loader_handle(holder->loader) },
+                                            { .handle = class_mirror_handle(holder) },
+                                            { .handle = entry_name }, { .handle = java_name }))
+        .j;
 }
 
 static NativeFunction link_native(Thread *thread, Method *method)
@@ -83,26 +89,31 @@ static NativeFunction link_native(Thread *thread, Method *method)
     SCRATCH_ARENA(scratch);
     const Symbol *class = method->holder->name;
     const char *descriptor = method->descriptor->text;
-    const char *name = arena_format(&scratch, "Java_%s_%s", mangle(&scratch, (Utf8){ class->text, class->length }),
-                                    mangle(&scratch, (Utf8){ method->name->text, method->name->length }));
+    const char *name =
+        arena_format(&scratch, "Java_%s_%s", mangle(&scratch, (Utf8){ class->text, class->length }),
+                     mangle(&scratch, (Utf8){ method->name->text, method->name->length }));
     NativeFunction function = find_exported(thread, method, name);
     if (!function && !thread_has_exception(thread)) {
         Utf8 parameters = { descriptor + 1, (uint32_t)(descriptor_result(descriptor) - descriptor) - 2 };
-        function = find_exported(thread, method, arena_format(&scratch, "%s__%s", name, mangle(&scratch, parameters)));
+        function = find_exported(thread, method,
+                                 arena_format(&scratch, "%s__%s", name, mangle(&scratch, parameters)));
     }
     if (function)
         method->native = function;
     else if (!thread_has_exception(thread))
-        throw_new(thread, EXCEPTION_UNSATISFIED_LINK, "%s", method_external_name(&scratch, method->holder, method->name, method->descriptor));
+        throw_new(thread, EXCEPTION_UNSATISFIED_LINK, "%s",
+                  method_external_name(&scratch, method->holder, method->name, method->descriptor));
     return function;
 }
 
-static void gather_arguments(Thread *thread, const Method *method, Arguments arguments, NativeArguments *native)
+static void gather_arguments(Thread *thread, const Method *method, Arguments arguments,
+                             NativeArguments *native)
 {
     int32_t slot = 0;
     uint32_t integer_count = 2;
     uint32_t float_count = 0;
-    Handle subject = method_is_static(method) ? handle_new(thread, class_mirror(method->holder)) : argument_handle(arguments, slot++);
+    Handle subject = method_is_static(method) ? handle_new(thread, class_mirror(method->holder))
+                                              : argument_handle(arguments, slot++);
     native->integers[0].bits = (uintptr_t)thread_jni(thread);
     native->integers[1].bits = (uintptr_t)subject.slot;
     native->stack_count = 0;
@@ -136,7 +147,8 @@ static Slot convert_result(const Thread *thread, Kind kind, NativeResult result)
     case KIND_DOUBLE:
         return (Slot){ .d = result.floating };
     case KIND_REFERENCE:
-        return thread_has_exception(thread) ? RESULT_VOID : result_object(object_of_jni((jobject)result.integer));
+        return thread_has_exception(thread) ? RESULT_VOID
+                                            : result_object(object_of_jni((jobject)result.integer));
     default:
         return (Slot){ .bits = result.integer };
     }

@@ -47,10 +47,13 @@ static const char *method_at(const Analysis *analysis, uint32_t bci)
 
 static const char *declared_local_name(const Analysis *analysis, uint32_t bci, uint32_t slot)
 {
-    AttributeTable table = attribute_table(class_file_attribute(&analysis->class->file, analysis->body->code_attributes, "LocalVariableTable"), 5);
+    AttributeTable table = attribute_table(
+        class_file_attribute(&analysis->class->file, analysis->body->code_attributes, "LocalVariableTable"),
+        5);
     for (uint32_t row = 0; row < table.count; row++) {
         uint16_t name = table_cell(table, row, 2);
-        if (table_cell(table, row, 4) == slot && bci - table_cell(table, row, 0) <= table_cell(table, row, 1) &&
+        if (table_cell(table, row, 4) == slot &&
+            bci - table_cell(table, row, 0) <= table_cell(table, row, 1) &&
             constant_tag(&analysis->class->file, name) == TAG_UTF8)
             return class_symbol(analysis->class, name)->text;
     }
@@ -62,7 +65,9 @@ static const char *local_name(const Analysis *analysis, uint32_t bci, uint32_t s
     const char *declared = declared_local_name(analysis, bci, slot);
     if (declared)
         return declared;
-    return slot == 0 && !method_is_static(analysis->body->method) ? "this" : arena_format(analysis->arena, "<local%u>", slot);
+    return slot == 0 && !method_is_static(analysis->body->method)
+               ? "this"
+               : arena_format(analysis->arena, "<local%u>", slot);
 }
 
 /* The instruction that pushed the operand `depth` slots below the top, or -1. A cast passes its own on. */
@@ -104,10 +109,12 @@ static const char *describe_operand(const Analysis *analysis, uint32_t user, uin
     case OP_SIPUSH:
         return arena_format(analysis->arena, "%d", (int16_t)read_u2(instruction + 1));
     case OP_GETSTATIC:
-        return arena_format(analysis->arena, "%s.%s", owner_at(analysis, bci), member_at(analysis, bci).name->text);
+        return arena_format(analysis->arena, "%s.%s", owner_at(analysis, bci),
+                            member_at(analysis, bci).name->text);
     case OP_GETFIELD: {
         const char *object = describe_operand(analysis, bci, 0, detail - 1);
-        return arena_format(analysis->arena, "%s%s%s", object ? object : "", object ? "." : "", member_at(analysis, bci).name->text);
+        return arena_format(analysis->arena, "%s%s%s", object ? object : "", object ? "." : "",
+                            member_at(analysis, bci).name->text);
     }
     case OP_IALOAD:
     case OP_AALOAD: {
@@ -123,7 +130,8 @@ static const char *describe_operand(const Analysis *analysis, uint32_t user, uin
 /* What the instruction could not do, and how deep its null operand lay. Null if it needs no object. */
 static const char *describe_action(const Analysis *analysis, uint32_t bci, uint32_t *depth)
 {
-    static const char *const elements[] = { "int", "long", "float", "double", "object", "byte/boolean", "char", "short" };
+    static const char *const elements[] = { "int",    "long",         "float", "double",
+                                            "object", "byte/boolean", "char",  "short" };
     Opcode opcode = analysis->code[bci];
     if (opcode >= OP_IALOAD && opcode <= OP_SALOAD) {
         *depth = 1;
@@ -133,7 +141,8 @@ static const char *describe_action(const Analysis *analysis, uint32_t bci, uint3
         *depth = opcode == OP_LASTORE || opcode == OP_DASTORE ? 3 : 2;
         return arena_format(analysis->arena, "store to %s array", elements[opcode - OP_IASTORE]);
     }
-    if (is_named_invoke(opcode) && opcode != OP_INVOKESTATIC && member_at(analysis, bci).name->text[0] != '<') {
+    if (is_named_invoke(opcode) && opcode != OP_INVOKESTATIC &&
+        member_at(analysis, bci).name->text[0] != '<') {
         *depth = descriptor_parameter_slots(member_at(analysis, bci).descriptor->text);
         return arena_format(analysis->arena, "invoke \"%s\"", method_at(analysis, bci));
     }
@@ -168,12 +177,14 @@ static const char *null_message(Arena *arena, const MethodBody *body, uint32_t b
     if (!source)
         return arena_format(arena, "Cannot %s", action);
     bool is_result = is_named_invoke(analysis.code[producer_of(&analysis, bci, depth)]);
-    return arena_format(arena, "Cannot %s because %s\"%s\" is null", action, is_result ? "the return value of " : "", source);
+    return arena_format(arena, "Cannot %s because %s\"%s\" is null", action,
+                        is_result ? "the return value of " : "", source);
 }
 
 static Slot extended_message(Thread *thread, Arguments arguments)
 {
-    const Object *backtrace = object_load(argument_object(arguments, 0), FIELD_OFFSET("java/lang/Throwable", "backtrace"));
+    const Object *backtrace =
+        object_load(argument_object(arguments, 0), FIELD_OFFSET("java/lang/Throwable", "backtrace"));
     if (!flags.ShowCodeDetailsInExceptionMessages || !backtrace || array_length(backtrace) == 0)
         return RESULT_VOID;
     TraceEntry top = *(const TraceEntry *)ARRAY_ELEMENTS(int32_t, backtrace);
@@ -185,4 +196,5 @@ static Slot extended_message(Thread *thread, Arguments arguments)
     return result_object(message ? string_from_text(thread, message) : nullptr);
 }
 
-BUILTINS(null_message_builtins, "java/lang/NullPointerException", { "getExtendedNPEMessage", nullptr, extended_message });
+BUILTINS(null_message_builtins, "java/lang/NullPointerException",
+         { "getExtendedNPEMessage", nullptr, extended_message });

@@ -27,7 +27,7 @@ static bool system_assertions;
 
 static Property *find_property(const char *key)
 {
-    VECTOR_FOR_EACH(property, &properties) {
+    VECTOR_FOR_EACH (property, &properties) {
         if (strcmp(property->key, key) == 0)
             return property;
     }
@@ -55,7 +55,8 @@ void assertions_set(const char *subject, bool are_enabled)
     if (length == 0)
         user_assertions = are_enabled;
     else if (length >= 3 && strcmp(subject + length - 3, "...") == 0)
-        VECTOR_PUSH(&arena, &package_rules, (AssertionRule){ arena_copy_text(&arena, subject, length - 3), are_enabled });
+        VECTOR_PUSH(&arena, &package_rules,
+                    (AssertionRule){ arena_copy_text(&arena, subject, length - 3), are_enabled });
     else
         VECTOR_PUSH(&arena, &class_rules, (AssertionRule){ subject, are_enabled });
 }
@@ -117,10 +118,13 @@ static Slot desired_assertion_status(Thread *, Arguments arguments)
     return result_int(rule ? rule->is_enabled : by_default);
 }
 
-static void store_rules(Thread *thread, Handle directives, const AssertionRules *rules, uint32_t names_offset, uint32_t values_offset)
+static void store_rules(Thread *thread, Handle directives, const AssertionRules *rules, uint32_t names_offset,
+                        uint32_t values_offset)
 {
     Handle names = new_object_array(thread, core.string, (int32_t)rules->count);
-    Handle values = handle_new(thread, names.slot ? heap_new_array(thread, core.array[KIND_BOOLEAN], (int32_t)rules->count) : nullptr);
+    Handle values = handle_new(
+        thread,
+        names.slot ? heap_new_array(thread, core.array[KIND_BOOLEAN], (int32_t)rules->count) : nullptr);
     for (uint32_t i = 0; i < rules->count && !thread_has_exception(thread); i++) {
         store_element(thread, names, (int32_t)i, string_from_text(thread, rules->items[i].name));
         ARRAY_ELEMENTS(bool, handle_get(values))[i] = rules->items[i].is_enabled;
@@ -138,14 +142,19 @@ static Slot assertion_directives(Thread *thread, Arguments)
     if (!directives.slot)
         return RESULT_VOID;
     OBJECT_FIELD(bool, handle_get(directives), FIELD_OFFSET(DIRECTIVES, "deflt")) = user_assertions;
-    store_rules(thread, directives, &class_rules, FIELD_OFFSET(DIRECTIVES, "classes"), FIELD_OFFSET(DIRECTIVES, "classEnabled"));
+    store_rules(thread, directives, &class_rules, FIELD_OFFSET(DIRECTIVES, "classes"),
+                FIELD_OFFSET(DIRECTIVES, "classEnabled"));
     if (!thread_has_exception(thread))
-        store_rules(thread, directives, &package_rules, FIELD_OFFSET(DIRECTIVES, "packages"), FIELD_OFFSET(DIRECTIVES, "packageEnabled"));
+        store_rules(thread, directives, &package_rules, FIELD_OFFSET(DIRECTIVES, "packages"),
+                    FIELD_OFFSET(DIRECTIVES, "packageEnabled"));
     return result_object(handle_get(directives));
 }
 
 BUILTINS(property_builtins, "jdk/internal/util/SystemProps$Raw", { "vmProperties", nullptr, vm_properties });
 BUILTINS(argument_builtins, "jdk/internal/misc/VM", { "getRuntimeArguments", nullptr, runtime_arguments });
-BUILTINS(preview_builtins, "jdk/internal/misc/PreviewFeatures", { "isPreviewEnabled", nullptr, is_preview_enabled });
-BUILTINS(assertion_builtins, "java/lang/Class", { "desiredAssertionStatus0", nullptr, desired_assertion_status });
-BUILTINS(directive_builtins, "java/lang/ClassLoader", { "retrieveDirectives", nullptr, assertion_directives });
+BUILTINS(preview_builtins, "jdk/internal/misc/PreviewFeatures",
+         { "isPreviewEnabled", nullptr, is_preview_enabled });
+BUILTINS(assertion_builtins, "java/lang/Class",
+         { "desiredAssertionStatus0", nullptr, desired_assertion_status });
+BUILTINS(directive_builtins, "java/lang/ClassLoader",
+         { "retrieveDirectives", nullptr, assertion_directives });

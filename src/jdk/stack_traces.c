@@ -25,9 +25,12 @@ static void record_from_current(Arena *arena, StackWalker *walker, Trace *trace)
     do {
         const Method *method = walker->position.method;
         if (!method_is_hidden(method))
-            VECTOR_PUSH(arena, trace, (TraceEntry){ method_narrow(method), (uint16_t)walker->position.bci, follows_hidden });
+            VECTOR_PUSH(
+                arena, trace,
+                (TraceEntry){ method_narrow(method), (uint16_t)walker->position.bci, follows_hidden });
         follows_hidden = method_is_hidden(method);
-    } while ((flags.MaxJavaStackTraceDepth <= 0 || trace->count < flags.MaxJavaStackTraceDepth) && walker_next_method(walker));
+    } while ((flags.MaxJavaStackTraceDepth <= 0 || trace->count < flags.MaxJavaStackTraceDepth) &&
+             walker_next_method(walker));
 }
 
 void trace_record(Arena *arena, StackWalker *walker, Trace *trace)
@@ -38,7 +41,9 @@ void trace_record(Arena *arena, StackWalker *walker, Trace *trace)
 
 static bool is_making(const Method *method, const Class *throwable)
 {
-    return class_is_subtype(throwable, method->holder) && (method->name->text[0] == '<' ? method->name->text[1] == 'i' : symbol_is(method->name, "fillInStackTrace"));
+    return class_is_subtype(throwable, method->holder) &&
+           (method->name->text[0] == '<' ? method->name->text[1] == 'i'
+                                         : symbol_is(method->name, "fillInStackTrace"));
 }
 
 void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
@@ -60,13 +65,15 @@ void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
     }
     memcpy(ARRAY_ELEMENTS(int32_t, backtrace), trace.items, trace.count * sizeof(TraceEntry));
     store_field(thread, throwable, FIELD_OFFSET("java/lang/Throwable", "backtrace"), backtrace);
-    OBJECT_FIELD(int32_t, handle_get(throwable), FIELD_OFFSET("java/lang/Throwable", "depth")) = (int32_t)trace.count;
+    OBJECT_FIELD(int32_t, handle_get(throwable), FIELD_OFFSET("java/lang/Throwable", "depth")) =
+        (int32_t)trace.count;
 }
 
 static void set_text(Thread *thread, Handle element, uint32_t offset, const char *text)
 {
     if (text && !thread_has_exception(thread))
-        store_field(thread, element, offset, string_intern_utf8(thread, (Utf8){ text, (uint32_t)strlen(text) }));
+        store_field(thread, element, offset,
+                    string_intern_utf8(thread, (Utf8){ text, (uint32_t)strlen(text) }));
 }
 
 static const char *source_file(const Class *class)
@@ -83,13 +90,16 @@ bool trace_element_fill(Thread *thread, Handle element, const Method *method, ui
     const Object *loader = handle_get(loader_handle(class->loader));
     store_field(thread, element, ELEMENT_OFFSET("declaringClassObject"), class_mirror(class));
     if (loader)
-        store_field(thread, element, ELEMENT_OFFSET("classLoaderName"), object_load(loader, FIELD_OFFSET("java/lang/ClassLoader", "name")));
-    OBJECT_FIELD(int32_t, handle_get(element), ELEMENT_OFFSET("lineNumber")) = method_line_number(method, bci);
+        store_field(thread, element, ELEMENT_OFFSET("classLoaderName"),
+                    object_load(loader, FIELD_OFFSET("java/lang/ClassLoader", "name")));
+    OBJECT_FIELD(int32_t, handle_get(element), ELEMENT_OFFSET("lineNumber")) =
+        method_line_number(method, bci);
     set_text(thread, element, ELEMENT_OFFSET("declaringClass"), class_external_name(&scratch, class));
     set_text(thread, element, ELEMENT_OFFSET("methodName"), method->name->text);
     set_text(thread, element, ELEMENT_OFFSET("fileName"), source_file(class));
     set_text(thread, element, ELEMENT_OFFSET("moduleName"), module->name ? module->name->text : nullptr);
-    set_text(thread, element, ELEMENT_OFFSET("moduleVersion"), module->version ? module->version->text : nullptr);
+    set_text(thread, element, ELEMENT_OFFSET("moduleVersion"),
+             module->version ? module->version->text : nullptr);
     return !thread_has_exception(thread);
 }
 
@@ -100,7 +110,8 @@ Object *trace_to_elements(Thread *thread, const Trace *trace)
     for (uint32_t i = 0; elements.slot && i < trace->count; i++) {
         HANDLE_SCOPE(thread);
         Handle element = new_known_instance(thread, &element_class);
-        if (!element.slot || !trace_element_fill(thread, element, method_widen(trace->items[i].method), trace->items[i].bci))
+        if (!element.slot ||
+            !trace_element_fill(thread, element, method_widen(trace->items[i].method), trace->items[i].bci))
             return nullptr;
         store_element(thread, elements, (int32_t)i, handle_get(element));
     }
@@ -134,21 +145,26 @@ BUILTINS(throwable_builtins, "java/lang/Throwable", { "fillInStackTrace", nullpt
 
 static Slot fill_elements(Thread *thread, Arguments arguments)
 {
-    if (!require_object(thread, argument_object(arguments, 0)) || !require_object(thread, argument_object(arguments, 1)))
+    if (!require_object(thread, argument_object(arguments, 0)) ||
+        !require_object(thread, argument_object(arguments, 1)))
         return RESULT_VOID;
-    if (array_length(argument_object(arguments, 0)) * INTS_PER_ENTRY != array_length(argument_object(arguments, 1))) {
+    if (array_length(argument_object(arguments, 0)) * INTS_PER_ENTRY !=
+        array_length(argument_object(arguments, 1))) {
         throw_new(thread, EXCEPTION_INDEX, nullptr);
         return RESULT_VOID;
     }
-    for (int32_t i = 0; i < array_length(argument_object(arguments, 0)) && !thread_has_exception(thread); i++) {
+    for (int32_t i = 0; i < array_length(argument_object(arguments, 0)) && !thread_has_exception(thread);
+         i++) {
         HANDLE_SCOPE(thread);
         TraceEntry entry = ((const TraceEntry *)ARRAY_ELEMENTS(int32_t, argument_object(arguments, 1)))[i];
-        trace_element_fill(thread, handle_new(thread, array_load(argument_object(arguments, 0), i)), method_widen(entry.method), entry.bci);
+        trace_element_fill(thread, handle_new(thread, array_load(argument_object(arguments, 0), i)),
+                           method_widen(entry.method), entry.bci);
     }
     return RESULT_VOID;
 }
 
-BUILTINS(element_builtins, "java/lang/StackTraceElement", { "initStackTraceElements", nullptr, fill_elements });
+BUILTINS(element_builtins, "java/lang/StackTraceElement",
+         { "initStackTraceElements", nullptr, fill_elements });
 
 /* The thread is the caller, or stopped. */
 static void record_thread(Arena *arena, const Object *java_thread, Trace *trace)

@@ -22,11 +22,13 @@ static bool describe_frame(Thread *thread, const Walk *walk, Handle info)
 {
     constexpr int32_t MEMBER_FLAGS_MASK = 0xFFFFFF;
     const Method *method = walk->walker.position.method;
-    const Object *subject = walk->mode & WALK_CLASSES_ONLY ? class_mirror(method->holder) : resolved_method_new(thread, method);
+    const Object *subject =
+        walk->mode & WALK_CLASSES_ONLY ? class_mirror(method->holder) : resolved_method_new(thread, method);
     if (!subject)
         return false;
     store_field(thread, info, FIELD_OFFSET("java/lang/ClassFrameInfo", "classOrMemberName"), subject);
-    int32_t *member_flags = &OBJECT_FIELD(int32_t, handle_get(info), FIELD_OFFSET("java/lang/ClassFrameInfo", "flags"));
+    int32_t *member_flags =
+        &OBJECT_FIELD(int32_t, handle_get(info), FIELD_OFFSET("java/lang/ClassFrameInfo", "flags"));
     *member_flags = (*member_flags & ~MEMBER_FLAGS_MASK) | member_flags_of(method);
     if (!(walk->mode & WALK_CLASSES_ONLY))
         OBJECT_FIELD(int32_t, handle_get(info), INFO_OFFSET("bci")) = (int32_t)walk->walker.position.bci;
@@ -38,11 +40,14 @@ static int32_t fill_buffer(Thread *thread, Walk *walk, Arguments arguments, int3
 {
     int32_t start = argument(arguments, size_slot + 1).i;
     int32_t index = start;
-    for (; walk->has_frame && index < argument(arguments, size_slot).i; walk->has_frame = walker_next_method(&walk->walker)) {
+    for (; walk->has_frame && index < argument(arguments, size_slot).i;
+         walk->has_frame = walker_next_method(&walk->walker)) {
         HANDLE_SCOPE(thread);
         if (method_is_hidden(walk->walker.position.method) && !(walk->mode & WALK_SHOWING_HIDDEN))
             continue;
-        if (!describe_frame(thread, walk, handle_new(thread, array_load(argument_object(arguments, size_slot + 2), index++))))
+        if (!describe_frame(
+                thread, walk,
+                handle_new(thread, array_load(argument_object(arguments, size_slot + 2), index++))))
             break;
     }
     return index - start;
@@ -50,12 +55,14 @@ static int32_t fill_buffer(Thread *thread, Walk *walk, Arguments arguments, int3
 
 static bool is_walking(const Method *method, const Class *walker)
 {
-    return class_is_subtype(method->holder, walker) || symbol_is(method->holder->name, "java/lang/StackWalker");
+    return class_is_subtype(method->holder, walker) ||
+           symbol_is(method->holder->name, "java/lang/StackWalker");
 }
 
 static Slot begin_walk(Thread *thread, Arguments arguments)
 {
-    static KnownMethod consume = KNOWN_METHOD("java/lang/StackStreamFactory$AbstractStackWalker", "doStackWalk", "(JIIII)Ljava/lang/Object;");
+    static KnownMethod consume = KNOWN_METHOD("java/lang/StackStreamFactory$AbstractStackWalker",
+                                              "doStackWalk", "(JIIII)Ljava/lang/Object;");
     Method *consumer = known_method(thread, &consume);
     Walk walk = { .walker = walker_at_caller(thread), .has_frame = true, .mode = argument(arguments, 1).i };
     if (walk.mode & WALK_LIVE_FRAMES) {
@@ -70,10 +77,12 @@ static Slot begin_walk(Thread *thread, Arguments arguments)
     if (thread_has_exception(thread))
         return RESULT_VOID;
     int32_t start = argument(arguments, 6).i;
-    return result_object(handle_get(java_call(thread, consumer,
-                                              VALUES({ .handle = argument_handle(arguments, 0) }, { .j = (intptr_t)&walk },
-                                                     { .i = argument(arguments, 2).i }, { .i = count }, { .i = start },
-                                                     { .i = start + count })).handle));
+    return result_object(
+        handle_get(java_call(thread, consumer,
+                             VALUES({ .handle = argument_handle(arguments, 0) }, { .j = (intptr_t)&walk },
+                                    { .i = argument(arguments, 2).i }, { .i = count }, { .i = start },
+                                    { .i = start + count }))
+                       .handle));
 }
 
 static Slot continue_walk(Thread *thread, Arguments arguments)
@@ -81,19 +90,21 @@ static Slot continue_walk(Thread *thread, Arguments arguments)
     return result_int(fill_buffer(thread, (Walk *)argument(arguments, 2).j, arguments, 5));
 }
 
-BUILTINS(walker_builtins, "java/lang/StackStreamFactory$AbstractStackWalker", { "callStackWalk", nullptr, begin_walk },
-         { "fetchStackFrames", nullptr, continue_walk });
+BUILTINS(walker_builtins, "java/lang/StackStreamFactory$AbstractStackWalker",
+         { "callStackWalk", nullptr, begin_walk }, { "fetchStackFrames", nullptr, continue_walk });
 
 static const Method *frame_info_method(const Object *info)
 {
-    return resolved_method_of(object_load(info, FIELD_OFFSET("java/lang/ClassFrameInfo", "classOrMemberName")));
+    return resolved_method_of(
+        object_load(info, FIELD_OFFSET("java/lang/ClassFrameInfo", "classOrMemberName")));
 }
 
 static Slot expand_frame_info(Thread *thread, Arguments arguments)
 {
     Handle info = argument_handle(arguments, 0);
     const Method *method = frame_info_method(handle_get(info));
-    store_field(thread, info, INFO_OFFSET("name"), string_intern_utf8(thread, (Utf8){ method->name->text, method->name->length }));
+    store_field(thread, info, INFO_OFFSET("name"),
+                string_intern_utf8(thread, (Utf8){ method->name->text, method->name->length }));
     if (!thread_has_exception(thread) && !object_load(handle_get(info), INFO_OFFSET("type")))
         store_field(thread, info, INFO_OFFSET("type"), string_from_text(thread, method->descriptor->text));
     return RESULT_VOID;
@@ -102,12 +113,15 @@ static Slot expand_frame_info(Thread *thread, Arguments arguments)
 static Slot element_from_frame_info(Thread *thread, Arguments arguments)
 {
     const Object *info = argument_object(arguments, 1);
-    trace_element_fill(thread, argument_handle(arguments, 0), frame_info_method(info), OBJECT_FIELD(uint32_t, info, INFO_OFFSET("bci")));
+    trace_element_fill(thread, argument_handle(arguments, 0), frame_info_method(info),
+                       OBJECT_FIELD(uint32_t, info, INFO_OFFSET("bci")));
     return RESULT_VOID;
 }
 
-BUILTINS(frame_info_builtins, "java/lang/StackFrameInfo", { "expandStackFrameInfo", nullptr, expand_frame_info });
-BUILTINS(frame_element_builtins, "java/lang/StackTraceElement", { "initStackTraceElement", nullptr, element_from_frame_info });
+BUILTINS(frame_info_builtins, "java/lang/StackFrameInfo",
+         { "expandStackFrameInfo", nullptr, expand_frame_info });
+BUILTINS(frame_element_builtins, "java/lang/StackTraceElement",
+         { "initStackTraceElement", nullptr, element_from_frame_info });
 
 /* Reflection and method handles call on their own caller's behalf. */
 static bool is_intermediary(const Method *method)
@@ -119,14 +133,16 @@ static bool is_intermediary(const Method *method)
     if ((method->annotations & ANNOTATION_LAMBDA_FORM) || !method->attributes)
         return true;
     const Class *accessor_class = known_class_if_loaded(&accessor);
-    return accessor_class && (class_is_subtype(holder, accessor_class) ||
-                              (symbol_is(holder->name, "java/lang/reflect/Method") && symbol_is(method->name, "invoke")));
+    return accessor_class &&
+           (class_is_subtype(holder, accessor_class) ||
+            (symbol_is(holder->name, "java/lang/reflect/Method") && symbol_is(method->name, "invoke")));
 }
 
 static Slot caller_class(Thread *thread, Arguments)
 {
     StackWalker walker = walker_at_caller(thread);
-    if (!walker_next_method(&walker) || !(walker.position.method->annotations & ANNOTATION_CALLER_SENSITIVE)) {
+    if (!walker_next_method(&walker) ||
+        !(walker.position.method->annotations & ANNOTATION_CALLER_SENSITIVE)) {
         throw_new(thread, EXCEPTION_INTERNAL, "CallerSensitive annotation expected at frame 1");
         return RESULT_VOID;
     }
@@ -149,4 +165,5 @@ static Slot latest_user_loader(Thread *thread, Arguments)
     return RESULT_VOID;
 }
 
-BUILTINS(loader_search_builtins, "jdk/internal/misc/VM", { "latestUserDefinedLoader0", nullptr, latest_user_loader });
+BUILTINS(loader_search_builtins, "jdk/internal/misc/VM",
+         { "latestUserDefinedLoader0", nullptr, latest_user_loader });

@@ -32,8 +32,9 @@ static void set_default_properties(const char *java_home)
     property_set("java.home", java_home);
     property_set("java.class.path", "");
     property_set("sun.boot.library.path", arena_format(&arena, "%s/lib", java_home));
-    property_set("java.library.path", arena_format(&arena, "%s%s/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",
-                                                   library_path ? library_path : "", library_path ? ":" : ""));
+    property_set("java.library.path",
+                 arena_format(&arena, "%s%s/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",
+                              library_path ? library_path : "", library_path ? ":" : ""));
 }
 
 static const char *execution_mode(void)
@@ -82,14 +83,16 @@ static bool start_library(Thread *thread)
     bool has_core = initialize(thread, "java/lang/String") && initialize(thread, "java/lang/System") &&
                     initialize(thread, "java/lang/Class") && library_create_main_thread(thread) &&
                     initialize(thread, "java/lang/Module") && library_set_unsafe_constants(thread) &&
-                    initialize(thread, "java/lang/reflect/Method") && initialize(thread, "java/lang/ref/Finalizer") &&
-                    exceptions_prepare(thread) && run_phase(thread, "initPhase1", "()V");
+                    initialize(thread, "java/lang/reflect/Method") &&
+                    initialize(thread, "java/lang/ref/Finalizer") && exceptions_prepare(thread) &&
+                    run_phase(thread, "initPhase1", "()V");
     if (!has_core)
         return false;
     jit_start(thread);
-    return initialize(thread, "java/lang/invoke/MethodHandle") && initialize(thread, "java/lang/invoke/MemberName") &&
-           initialize(thread, "java/lang/invoke/MethodHandleNatives") && run_phase(thread, "initPhase2", "(ZZ)I") &&
-           run_phase(thread, "initPhase3", "()V");
+    return initialize(thread, "java/lang/invoke/MethodHandle") &&
+           initialize(thread, "java/lang/invoke/MemberName") &&
+           initialize(thread, "java/lang/invoke/MethodHandleNatives") &&
+           run_phase(thread, "initPhase2", "(ZZ)I") && run_phase(thread, "initPhase3", "()V");
 }
 
 [[noreturn]] static void fail_to_start(const char *complaint)
@@ -109,7 +112,8 @@ static Thread *start_vm(void)
         flags_print(stdout);
     jit_initialize();
     Thread *thread = library_attach_system_thread(0);
-    complaint = thread ? loader_boot(thread, property_get("java.home")) : "no memory for the main thread's stack";
+    complaint =
+        thread ? loader_boot(thread, property_get("java.home")) : "no memory for the main thread's stack";
     if (complaint)
         fail_to_start(complaint);
     if (!start_library(thread))

@@ -37,7 +37,10 @@ static bool set_named_flag(const Option *, const char *setting)
     if (verdict == FLAG_ACCEPTED || (verdict == FLAG_UNKNOWN && flags.IgnoreUnrecognizedVMOptions))
         return true;
     const char *name = setting + (*setting == '+' || *setting == '-');
-    fprintf(stderr, verdict == FLAG_UNKNOWN ? "Unrecognized VM option '%s'\n" : "Improperly specified VM option '%s'\n", name);
+    fprintf(stderr,
+            verdict == FLAG_UNKNOWN ? "Unrecognized VM option '%s'\n"
+                                    : "Improperly specified VM option '%s'\n",
+            name);
     return false;
 }
 
@@ -65,7 +68,10 @@ static bool set_stack_size(const Option *option, const char *value)
     if (!parse_size(option, value, &bytes))
         return false;
     if (bytes > GIGABYTE) {
-        fprintf(stderr, "Invalid thread stack size: -Xss%s\nThe specified size exceeds the maximum representable size.\n", value);
+        fprintf(
+            stderr,
+            "Invalid thread stack size: -Xss%s\nThe specified size exceeds the maximum representable size.\n",
+            value);
         return false;
     }
     if (bytes)
@@ -73,10 +79,9 @@ static bool set_stack_size(const Option *option, const char *value)
     return true;
 }
 
-static bool check_size(const Option *option, const char *value)
+static bool set_young_size(const Option *option, const char *value)
 {
-    size_t ignored;
-    return parse_size(option, value, &ignored);
+    return parse_size(option, value, &flags.NewSize) && parse_size(option, value, &flags.MaxNewSize);
 }
 
 static bool define_property(const Option *, const char *text)
@@ -149,7 +154,7 @@ static const Option options[] = {
     { "-XX:", set_named_flag, nullptr, true },
     { "-Xmx", set_heap_limit, "maximum heap size", true },
     { "-Xms", set_initial_heap, "initial heap size", true },
-    { "-Xmn", check_size, "initial young generation size", true },
+    { "-Xmn", set_young_size, "initial young generation size", true },
     { "-Xss", set_stack_size, "thread stack size", true },
     { "-Xint", set_flags, "-UseCompiler +UseInterpreter", false },
     { "-Xcomp", set_flags, "+UseCompiler -UseInterpreter -BackgroundCompilation", false },
@@ -199,7 +204,8 @@ static bool apply(const char *text, bool ignores_unknown)
         if (strncmp(text, option->prefix, length) == 0 && (option->takes_value || !text[length]))
             return option->action(option, text + length);
     }
-    if (flags.IgnoreUnrecognizedVMOptions || (ignores_unknown && (*text == '_' || strncmp(text, "-X", 2) == 0)))
+    if (flags.IgnoreUnrecognizedVMOptions ||
+        (ignores_unknown && (*text == '_' || strncmp(text, "-X", 2) == 0)))
         return true;
     fprintf(stderr, "Unrecognized option: %s\n", text);
     return false;
@@ -234,9 +240,10 @@ static bool add_from_environment(const char *variable)
 /* The launcher's own properties are not among the arguments that a program can ask for. */
 static void publish_arguments(void)
 {
-    static const char *const launchers[] = { "-Djava.class.path=", "-Dsun.java.command=", "-Dsun.java.launcher" };
+    static const char *const launchers[] = { "-Djava.class.path=", "-Dsun.java.command=",
+                                             "-Dsun.java.launcher" };
     const char **published = ARENA_ARRAY(&arena, const char *, all_options.count);
-    VECTOR_FOR_EACH(option, &all_options) {
+    VECTOR_FOR_EACH (option, &all_options) {
         bool is_launchers = false;
         for (size_t i = 0; i < COUNT_OF(launchers); i++)
             is_launchers |= strncmp(*option, launchers[i], strlen(launchers[i])) == 0;
@@ -254,9 +261,9 @@ bool options_apply(const JavaVMInitArgs *arguments)
         VECTOR_PUSH(&arena, &all_options, arena_format(&arena, "%s", arguments->options[i].optionString));
     if (!add_from_environment("_JAVA_OPTIONS"))
         return false;
-    VECTOR_FOR_EACH(option, &all_options)
+    VECTOR_FOR_EACH (option, &all_options)
         flags.IgnoreUnrecognizedVMOptions |= strcmp(*option, "-XX:+IgnoreUnrecognizedVMOptions") == 0;
-    VECTOR_FOR_EACH(option, &all_options) {
+    VECTOR_FOR_EACH (option, &all_options) {
         if (!apply(*option, arguments->ignoreUnrecognized))
             return false;
     }

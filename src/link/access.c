@@ -18,10 +18,12 @@ static const char *module_obstacle(Arena *arena, const Class *user, const Class 
     const char *from = module_description(arena, user->package->module);
     const char *to = module_description(arena, class->package->module);
     const char *reason = module_reads(user->package->module, class->package->module)
-                             ? arena_format(arena, "%s does not export %s to %s", to, symbol_dotted(arena, class->package->name), from)
+                             ? arena_format(arena, "%s does not export %s to %s", to,
+                                            symbol_dotted(arena, class->package->name), from)
                              : arena_format(arena, "%s does not read %s", from, to);
     return arena_format(arena, "class %s (in %s) cannot access class %s (in %s) because %s",
-                        class_external_name(arena, user), from, class_external_name(arena, class), to, reason);
+                        class_external_name(arena, user), from, class_external_name(arena, class), to,
+                        reason);
 }
 
 bool access_check_class(Thread *thread, const Class *user, const Class *class)
@@ -65,18 +67,20 @@ Class *class_nest_host(Thread *thread, Class *class)
         return class->nest_host;
     Attribute claim = class_attribute(class, 55, "NestHost");
     Class *host = nullptr;
-    if (claim.length == 2 && !class->is_hidden && constant_tag(&class->file, read_u2(claim.bytes)) == TAG_CLASS)
+    if (claim.length == 2 && !class->is_hidden &&
+        constant_tag(&class->file, read_u2(claim.bytes)) == TAG_CLASS)
         host = resolve_class(thread, class, read_u2(claim.bytes));
     if (object_is_instance(reference_decode(thread->head.exception), known_class_if_loaded(&machine_error)))
         return class;
     thread_take_exception(thread);
-    bool is_confirmed =
-        host && host->package == class->package && lists_class(host, class_attribute(host, 55, "NestMembers"), class->name);
+    bool is_confirmed = host && host->package == class->package &&
+                        lists_class(host, class_attribute(host, 55, "NestMembers"), class->name);
     class->nest_host = is_confirmed ? host : class;
     return class->nest_host;
 }
 
-static bool member_is_accessible(Thread *thread, Class *user, const Class *named, Class *holder, AccessFlags access)
+static bool member_is_accessible(Thread *thread, Class *user, const Class *named, Class *holder,
+                                 AccessFlags access)
 {
     if ((access & ACCESS_PUBLIC) || user == holder || user->is_trusted)
         return true;
@@ -90,14 +94,15 @@ static bool member_is_accessible(Thread *thread, Class *user, const Class *named
            ((access & ACCESS_STATIC) || class_is_subtype(named, user) || class_is_subtype(user, named));
 }
 
-static void refuse_member(Thread *thread, Arena *scratch, const Class *user, const Class *holder, AccessFlags access,
-                          const char *member)
+static void refuse_member(Thread *thread, Arena *scratch, const Class *user, const Class *holder,
+                          AccessFlags access, const char *member)
 {
     if (thread_has_exception(thread))
         return;
     const char *visibility = access & ACCESS_PRIVATE ? "private " : "";
-    throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "class %s tried to access %s%s (%s)", class_external_name(scratch, user),
-              access & ACCESS_PROTECTED ? "protected " : visibility, member, classes_whereabouts(scratch, user, holder));
+    throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "class %s tried to access %s%s (%s)",
+              class_external_name(scratch, user), access & ACCESS_PROTECTED ? "protected " : visibility,
+              member, classes_whereabouts(scratch, user, holder));
 }
 
 bool access_check_field(Thread *thread, Class *user, const Class *named, const Field *field)
@@ -106,7 +111,8 @@ bool access_check_field(Thread *thread, Class *user, const Class *named, const F
         return true;
     SCRATCH_ARENA(scratch);
     refuse_member(thread, &scratch, user, field->holder, field->access,
-                  arena_format(&scratch, "field %s.%s", class_external_name(&scratch, field->holder), field->name->text));
+                  arena_format(&scratch, "field %s.%s", class_external_name(&scratch, field->holder),
+                               field->name->text));
     return false;
 }
 
@@ -117,8 +123,10 @@ bool access_check_method(Thread *thread, Class *user, const Class *named, const 
     if (member_is_accessible(thread, user, named, method->holder, method->access))
         return true;
     SCRATCH_ARENA(scratch);
-    refuse_member(thread, &scratch, user, method->holder, method->access,
-                  arena_format(&scratch, "method %s", method_external_name(&scratch, method->holder, method->name, method->descriptor)));
+    refuse_member(
+        thread, &scratch, user, method->holder, method->access,
+        arena_format(&scratch, "method %s",
+                     method_external_name(&scratch, method->holder, method->name, method->descriptor)));
     return false;
 }
 
@@ -128,7 +136,8 @@ static bool is_permitted_subclass(const Class *class, const Class *super)
     if (!permitted.bytes)
         return true;
     return class->package->module == super->package->module &&
-           ((class->access & ACCESS_PUBLIC) || class->package == super->package) && lists_class(super, permitted, class->name);
+           ((class->access & ACCESS_PUBLIC) || class->package == super->package) &&
+           lists_class(super, permitted, class->name);
 }
 
 static const char *inheritance_obstacle(const Class *class, const Class *super, bool as_interface)
@@ -149,16 +158,17 @@ bool access_check_supertype(Thread *thread, const Class *class, const Class *sup
     SCRATCH_ARENA(scratch);
     const char *obstacle = inheritance_obstacle(class, super, as_interface);
     if (obstacle)
-        throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "class %s %s %s", class_external_name(&scratch, class),
-                  obstacle, class_external_name(&scratch, super));
+        throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "class %s %s %s",
+                  class_external_name(&scratch, class), obstacle, class_external_name(&scratch, super));
     else if (class_is_accessible(class, super))
         return true;
     else if (super->access & ACCESS_PUBLIC)
-        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "%s check failed: %s", as_interface ? "superinterface" : "superclass access",
+        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "%s check failed: %s",
+                  as_interface ? "superinterface" : "superclass access",
                   module_obstacle(&scratch, class, super));
     else
-        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "class %s cannot access its %s %s (%s)", class_external_name(&scratch, class),
-                  as_interface ? "superinterface" : "superclass", class_external_name(&scratch, super),
-                  classes_whereabouts(&scratch, class, super));
+        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "class %s cannot access its %s %s (%s)",
+                  class_external_name(&scratch, class), as_interface ? "superinterface" : "superclass",
+                  class_external_name(&scratch, super), classes_whereabouts(&scratch, class, super));
     return false;
 }

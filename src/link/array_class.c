@@ -34,7 +34,8 @@ void primitive_classes_create(Thread *thread)
         if (kind != KIND_REFERENCE)
             core.primitive[kind] = primitive_class(thread, kind);
         if (kind != KIND_VOID)
-            core.array[kind] = class_array_of(thread, kind == KIND_REFERENCE ? core.object : core.primitive[kind]);
+            core.array[kind] =
+                class_array_of(thread, kind == KIND_REFERENCE ? core.object : core.primitive[kind]);
     }
 }
 
@@ -42,7 +43,8 @@ static const Symbol *array_name(Arena *scratch, const Class *component)
 {
     if (class_is_primitive(component))
         return symbol_of(arena_format(scratch, "[%c", kind_letter(class_kind(component))));
-    return symbol_of(arena_format(scratch, class_is_array(component) ? "[%s" : "[L%s;", component->name->text));
+    return symbol_of(
+        arena_format(scratch, class_is_array(component) ? "[%s" : "[L%s;", component->name->text));
 }
 
 static Class *new_array_class(Arena *scratch, const Class *component)
@@ -71,7 +73,8 @@ static Class *make_array_class(Thread *thread, Class *component)
     Class *primary_super = core.object;
     if (component->is_secondary || head->depth > 0) {
         const NarrowClass *ancestors = FROM_LOW_ADDRESS(const NarrowClass, head->ancestors);
-        primary_super = class_array_of(thread, class_widen(ancestors[head->depth - !component->is_secondary]));
+        primary_super =
+            class_array_of(thread, class_widen(ancestors[head->depth - !component->is_secondary]));
     }
     Class **secondaries = ARENA_ARRAY(&scratch, Class *, component->secondary_count + 2);
     uint32_t count = 0;
@@ -101,7 +104,8 @@ Class *class_array_of(Thread *thread, Class *component)
     if (LIKELY(known.bits))
         return class_widen(known);
     if (strspn(component->name->text, "[") >= DIMENSION_LIMIT) {
-        throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "an array type cannot have more than %u dimensions", DIMENSION_LIMIT);
+        throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "an array type cannot have more than %u dimensions",
+                  DIMENSION_LIMIT);
         return nullptr;
     }
     return make_array_class(thread, component);

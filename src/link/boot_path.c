@@ -69,12 +69,14 @@ static Resource read_zip_entry(Arena *arena, PathEntry *entry, const char *name)
         return (Resource){};
     int32_t size = 0;
     int32_t name_length = 0;
-    ZipEntry *found = ((Find)image_library_function("zip", "ZIP_FindEntry"))(entry->zip, name, &size, &name_length);
+    ZipEntry *found =
+        ((Find)image_library_function("zip", "ZIP_FindEntry"))(entry->zip, name, &size, &name_length);
     if (!found || size < 0)
         return (Resource){};
     uint8_t *bytes = arena_allocate_uninitialized(arena, (size_t)size);
     char *entry_name = arena_allocate(arena, (size_t)name_length + 1);
-    bool was_read = ((Read)image_library_function("zip", "ZIP_ReadEntry"))(entry->zip, found, bytes, entry_name);
+    bool was_read =
+        ((Read)image_library_function("zip", "ZIP_ReadEntry"))(entry->zip, found, bytes, entry_name);
     return was_read ? (Resource){ bytes, (size_t)size } : (Resource){};
 }
 

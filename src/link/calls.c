@@ -58,7 +58,8 @@ ResolvedCall resolve_call(Thread *thread, MethodBody *body, uint32_t bci)
 {
     Opcode opcode = body->code.bytes[bci];
     uint16_t index = read_u2(body->code.bytes + bci + 1);
-    const Method *method = opcode == OP_INVOKEDYNAMIC ? nullptr : resolve_method(thread, body->method->holder, index);
+    const Method *method =
+        opcode == OP_INVOKEDYNAMIC ? nullptr : resolve_method(thread, body->method->holder, index);
     if (thread_has_exception(thread))
         return (ResolvedCall){};
     ResolvedCall call = resolved_call(body, bci);

@@ -48,8 +48,9 @@ static Handle type_object(Thread *thread, Class *user, const Symbol *descriptor)
 static Handle static_argument(Thread *thread, Class *user, uint16_t index)
 {
     Kind kind = number_kind(constant_tag(&user->file, index));
-    return handle_new(thread, kind == KIND_VOID ? resolve_object_constant(thread, user, index)
-                                                : box_number(thread, kind, constant_bits(&user->file, index)));
+    return handle_new(thread, kind == KIND_VOID
+                                  ? resolve_object_constant(thread, user, index)
+                                  : box_number(thread, kind, constant_bits(&user->file, index)));
 }
 
 /* The library takes null for none, a lone object that is no array as itself, and otherwise an Object[]. */
@@ -76,7 +77,8 @@ bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values
         throw_stack_overflow(thread);
         return false;
     }
-    const uint8_t *row = class_file_attribute(&user->file, user->file.attributes, "BootstrapMethods").bytes + 2;
+    const uint8_t *row =
+        class_file_attribute(&user->file, user->file.attributes, "BootstrapMethods").bytes + 2;
     for (uint32_t i = constant_first(&user->file, index); i > 0; i--)
         row += 4 + (size_t)read_u2(row + 2) * 2;
     NameAndType member = constant_name_and_type(user, index);
@@ -93,9 +95,10 @@ bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values
 
 static Handle make_dynamic_constant(Thread *thread, Class *user, uint16_t index)
 {
-    static KnownMethod link = KNOWN_METHOD(NATIVES, "linkDynamicConstant",
-                                           "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                                           "Ljava/lang/Object;)Ljava/lang/Object;");
+    static KnownMethod link =
+        KNOWN_METHOD(NATIVES, "linkDynamicConstant",
+                     "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                     "Ljava/lang/Object;)Ljava/lang/Object;");
     Value values[BOOTSTRAP_VALUE_COUNT];
     if (!bootstrap_prepare(thread, user, index, values))
         return (Handle){};
@@ -104,9 +107,10 @@ static Handle make_dynamic_constant(Thread *thread, Class *user, uint16_t index)
 
 static Handle make_method_handle(Thread *thread, Class *user, uint16_t index)
 {
-    static KnownMethod link = KNOWN_METHOD(NATIVES, "linkMethodHandleConstant",
-                                           "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
-                                           "Ljava/lang/invoke/MethodHandle;");
+    static KnownMethod link =
+        KNOWN_METHOD(NATIVES, "linkMethodHandleConstant",
+                     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
+                     "Ljava/lang/invoke/MethodHandle;");
     const uint8_t *operands = constant_operands(&user->file, index);
     uint16_t reference = read_u2(operands + 1);
     NameAndType member = constant_name_and_type(user, reference);
@@ -117,7 +121,8 @@ static Handle make_method_handle(Thread *thread, Class *user, uint16_t index)
         return (Handle){};
     return java_call(thread, known_method(thread, &link),
                      VALUES({ .handle = class_mirror_handle(user) }, { .i = operands[0] },
-                            { .handle = class_mirror_handle(named) }, { .handle = name }, { .handle = type })).handle;
+                            { .handle = class_mirror_handle(named) }, { .handle = name }, { .handle = type }))
+        .handle;
 }
 
 static Handle make_constant(Thread *thread, Class *user, uint16_t index)
@@ -125,7 +130,8 @@ static Handle make_constant(Thread *thread, Class *user, uint16_t index)
     const ClassFile *file = &user->file;
     switch (constant_tag(file, index)) {
     case TAG_STRING:
-        return handle_new(thread, string_intern_utf8(thread, constant_utf8(file, constant_first(file, index))));
+        return handle_new(thread,
+                          string_intern_utf8(thread, constant_utf8(file, constant_first(file, index))));
     case TAG_METHOD_TYPE:
         return method_type_for(thread, user, class_symbol(user, constant_first(file, index)));
     case TAG_METHOD_HANDLE:
@@ -177,8 +183,10 @@ Kind resolved_constant(const Class *user, uint16_t index, Slot *value)
     }
     if (!user->resolved[index])
         return KIND_VOID;
-    Reference object = tag == TAG_CLASS ? RESOLVED(Class, user, index)->head.mirror : *RESOLVED(Reference, user, index);
-    Kind kind = tag == TAG_DYNAMIC ? kind_of_letter(*constant_member_descriptor(&user->file, index).text) : KIND_REFERENCE;
+    Reference object =
+        tag == TAG_CLASS ? RESOLVED(Class, user, index)->head.mirror : *RESOLVED(Reference, user, index);
+    Kind kind = tag == TAG_DYNAMIC ? kind_of_letter(*constant_member_descriptor(&user->file, index).text)
+                                   : KIND_REFERENCE;
     if (kind != KIND_REFERENCE)
         return unbox(reference_decode(object), kind, value);
     value->reference = object;

@@ -38,7 +38,8 @@ static void prepare_instructions(Arena *scratch, MethodBody *body)
             VECTOR_PUSH(scratch, &calls, (LinkedCall){ .bci = bci });
     }
     body->linked_call_count = calls.count;
-    body->linked_calls = metadata_copy(&holder->loader->metadata, calls.items, calls.count * sizeof(LinkedCall));
+    body->linked_calls =
+        metadata_copy(&holder->loader->metadata, calls.items, calls.count * sizeof(LinkedCall));
 }
 
 static bool has_subroutines(const Bytecode *code)
@@ -62,7 +63,8 @@ static const char *check_code(Arena *scratch, MethodBody *body)
         if (complaint)
             return complaint;
         code->bytes = metadata_copy(&holder->loader->metadata, code->bytes, code->length);
-        body->original_indexes = metadata_copy(&holder->loader->metadata, indexes, code->length * sizeof *indexes);
+        body->original_indexes =
+            metadata_copy(&holder->loader->metadata, indexes, code->length * sizeof *indexes);
     }
     return complaint ? complaint : code_flow_operands(scratch, &holder->file, code).complaint;
 }
@@ -78,12 +80,12 @@ static bool decode_code(Thread *thread, MethodBody *body)
     bool is_sound = holder->is_trusted || (holder->loader == boot_loader && holder->is_hidden);
     const char *complaint = is_sound ? nullptr : check_code(&scratch, body);
     if (complaint) {
-        throw_new(thread, EXCEPTION_VERIFY, "%s in method %s.%s%s", complaint, class_external_name(&scratch, holder),
-                  method->name->text, method->descriptor->text);
+        throw_new(thread, EXCEPTION_VERIFY, "%s in method %s.%s%s", complaint,
+                  class_external_name(&scratch, holder), method->name->text, method->descriptor->text);
         return false;
     }
-    body->code.handlers =
-        metadata_copy(&holder->loader->metadata, body->code.handlers, body->code.handler_count * sizeof(ExceptionHandler));
+    body->code.handlers = metadata_copy(&holder->loader->metadata, body->code.handlers,
+                                        body->code.handler_count * sizeof(ExceptionHandler));
     prepare_instructions(&scratch, body);
     return true;
 }

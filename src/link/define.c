@@ -21,7 +21,8 @@ static bool parse(Definer *definer)
 {
     const Definition *definition = definer->definition;
     ParseOptions options = { .is_trusted = definition->is_trusted,
-                             .honours_annotations = definition->honours_annotations || definition->loader->is_privileged,
+                             .honours_annotations =
+                                 definition->honours_annotations || definition->loader->is_privileged,
                              .allows_preview = flags.EnablePreview };
     ParseVerdict verdict =
         class_file_parse(definer->scratch, definition->bytes, definition->length, options, &definer->parsed);
@@ -32,7 +33,8 @@ static bool parse(Definer *definer)
     else if (verdict == PARSE_UNSUPPORTED_VERSION)
         throw_new(definer->thread, EXCEPTION_UNSUPPORTED_CLASS_VERSION, "%s %s", name, complaint);
     else if (verdict == PARSE_MODULE)
-        throw_new(definer->thread, EXCEPTION_NO_CLASS_DEFINITION, "%s is not a class because access_flag ACC_MODULE is set", name);
+        throw_new(definer->thread, EXCEPTION_NO_CLASS_DEFINITION,
+                  "%s is not a class because access_flag ACC_MODULE is set", name);
     return verdict == PARSE_ACCEPTED;
 }
 
@@ -51,7 +53,8 @@ static bool choose_name(Definer *definer)
         const char *base = definition->name ? definition->name->text : name->text;
         name = symbol_of(arena_format(definer->scratch, "%s+0x%016lx", base, ++hidden_count));
     } else if (definition->name && definition->name != name) {
-        throw_new(definer->thread, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)", definition->name->text, name->text);
+        throw_new(definer->thread, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)",
+                  definition->name->text, name->text);
         return false;
     }
     Class *draft = &definer->draft;
@@ -68,7 +71,8 @@ static bool choose_name(Definer *definer)
 static Class *load_supertype(Definer *definer, uint16_t index, bool as_interface)
 {
     const Class *draft = &definer->draft;
-    Class *super = loader_load_supertype(definer->thread, draft->loader, draft->name, parsed_class_name(definer, index));
+    Class *super =
+        loader_load_supertype(definer->thread, draft->loader, draft->name, parsed_class_name(definer, index));
     return super && access_check_supertype(definer->thread, draft, super, as_interface) ? super : nullptr;
 }
 
@@ -95,11 +99,13 @@ static void keep_file(Definer *definer)
     ClassFile file = definer->parsed.file;
     if (!draft->is_trusted)
         file.bytes = metadata_copy(metadata, file.bytes, file.length);
-    file.constant_offsets = metadata_copy(metadata, file.constant_offsets, file.constant_count * sizeof(uint32_t));
+    file.constant_offsets =
+        metadata_copy(metadata, file.constant_offsets, file.constant_count * sizeof(uint32_t));
     draft->file = file;
     draft->this_index = definer->parsed.this_index;
     draft->resolved = METADATA_ARRAY(metadata, _Atomic uint32_t, file.constant_count);
-    draft->is_record = draft->super && (draft->access & ACCESS_FINAL) && symbol_is(draft->super->name, "java/lang/Record") &&
+    draft->is_record = draft->super && (draft->access & ACCESS_FINAL) &&
+                       symbol_is(draft->super->name, "java/lang/Record") &&
                        class_file_attribute(&file, file.attributes, "Record").bytes;
 }
 
@@ -145,16 +151,19 @@ static Class *allocate_with_virtual_table(Definer *definer)
     if (class_is_interface(draft))
         interface_number_methods(draft);
     else
-        table = virtual_table_plan(definer->scratch, draft->super, draft->package, draft->methods, draft->method_count);
+        table = virtual_table_plan(definer->scratch, draft->super, draft->package, draft->methods,
+                                   draft->method_count);
     const Method *final = table.overridden_final;
     if (final) {
-        throw_new(definer->thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "class %s overrides final method %s.%s%s",
-                  symbol_dotted(definer->scratch, draft->name), class_external_name(definer->scratch, final->holder),
-                  final->name->text, final->descriptor->text);
+        throw_new(definer->thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE,
+                  "class %s overrides final method %s.%s%s", symbol_dotted(definer->scratch, draft->name),
+                  class_external_name(definer->scratch, final->holder), final->name->text,
+                  final->descriptor->text);
         return nullptr;
     }
     if (table.count >= NO_DISPATCH_INDEX) {
-        throw_new(definer->thread, EXCEPTION_LINKAGE, "%s has more than %u virtual methods", draft->name->text, NO_DISPATCH_INDEX - 1);
+        throw_new(definer->thread, EXCEPTION_LINKAGE, "%s has more than %u virtual methods",
+                  draft->name->text, NO_DISPATCH_INDEX - 1);
         return nullptr;
     }
     Class *class = class_allocate(draft->loader, &table);

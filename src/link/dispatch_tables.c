@@ -49,7 +49,8 @@ VirtualTable virtual_table_plan(Arena *scratch, const Class *super, const Packag
                                 uint32_t method_count)
 {
     uint32_t inherited = super ? super->virtual_count : 0;
-    VirtualTable table = { .methods = ARENA_ARRAY(scratch, Method *, inherited + method_count), .count = inherited };
+    VirtualTable table = { .methods = ARENA_ARRAY(scratch, Method *, inherited + method_count),
+                           .count = inherited };
     const Signature *signatures = virtual_signatures(scratch, super, inherited);
     for (uint32_t i = 0; i < inherited; i++)
         table.methods[i] = virtual_method(super, i);
@@ -111,7 +112,8 @@ static bool is_maximally_specific(const Class *class, const Method *method)
     return true;
 }
 
-InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name, const Symbol *descriptor)
+InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name,
+                                              const Symbol *descriptor)
 {
     InterfaceChoice choice = {};
     for (uint32_t i = 0; i < class->secondary_count; i++) {
@@ -161,12 +163,15 @@ void interface_tables_fill(Class *class)
     const Signature *signatures = virtual_signatures(&scratch, class, class->virtual_count);
     for (uint32_t i = 0; i < class->secondary_count; i++) {
         const Class *interface = class->secondaries[i];
-        NarrowMethod *table = METADATA_ARRAY(&class->loader->metadata, NarrowMethod, interface->interface_method_count);
+        NarrowMethod *table =
+            METADATA_ARRAY(&class->loader->metadata, NarrowMethod, interface->interface_method_count);
         for (uint32_t j = 0; j < interface->method_count; j++) {
             const Method *method = &interface->methods[j];
             if (method->dispatch_index != NO_DISPATCH_INDEX)
-                table[method->dispatch_index] = method_narrow(select_for_interface(class, signatures, method));
+                table[method->dispatch_index] =
+                    method_narrow(select_for_interface(class, signatures, method));
         }
-        ((SecondarySlot *)secondary_slot(&class->head, class_narrow(interface)))->methods = low_address(table);
+        ((SecondarySlot *)secondary_slot(&class->head, class_narrow(interface)))->methods =
+            low_address(table);
     }
 }

@@ -64,7 +64,8 @@ static void require_boot(ExceptionKind kind, const char *message)
 {
     if (spare_out_of_memory)
         return;
-    printf("Error occurred during initialization of VM\n%s: %s\n", exception_classes[kind].name, message ? message : "");
+    printf("Error occurred during initialization of VM\n%s: %s\n", exception_classes[kind].name,
+           message ? message : "");
     exit(1);
 }
 
@@ -147,7 +148,8 @@ bool exception_pending_is(Thread *thread, ExceptionKind kind)
 void exception_set_cause(Thread *thread, ExceptionKind kind, Handle cause)
 {
     if (cause.slot && exception_pending_is(thread, kind))
-        heap_store(thread, reference_decode(thread->head.exception), known_offset(&cause_field), handle_get(cause));
+        heap_store(thread, reference_decode(thread->head.exception), known_offset(&cause_field),
+                   handle_get(cause));
 }
 
 void exception_copy_stack_trace(Thread *thread, Handle original)
@@ -156,8 +158,10 @@ void exception_copy_stack_trace(Thread *thread, Handle original)
     if (exception == reference_decode(*spare_out_of_memory))
         return;
     const Object *from = handle_get(original);
-    heap_store(thread, exception, known_offset(&backtrace_field), object_load(from, known_offset(&backtrace_field)));
-    OBJECT_FIELD(int32_t, exception, known_offset(&depth_field)) = OBJECT_FIELD(int32_t, from, known_offset(&depth_field));
+    heap_store(thread, exception, known_offset(&backtrace_field),
+               object_load(from, known_offset(&backtrace_field)));
+    OBJECT_FIELD(int32_t, exception, known_offset(&depth_field)) =
+        OBJECT_FIELD(int32_t, from, known_offset(&depth_field));
 }
 
 const char *exception_description(Arena *arena, const Object *exception)
@@ -175,8 +179,9 @@ void throw_index_out_of_bounds(Thread *thread, int32_t index, int32_t length)
 void throw_class_cast(Thread *thread, const Class *class, const Class *target)
 {
     SCRATCH_ARENA(scratch);
-    throw_new(thread, EXCEPTION_CLASS_CAST, "class %s cannot be cast to class %s (%s)", class_external_name(&scratch, class),
-              class_external_name(&scratch, target), classes_whereabouts(&scratch, class, target));
+    throw_new(thread, EXCEPTION_CLASS_CAST, "class %s cannot be cast to class %s (%s)",
+              class_external_name(&scratch, class), class_external_name(&scratch, target),
+              classes_whereabouts(&scratch, class, target));
 }
 
 void throw_array_store(Thread *thread, const Class *class)
@@ -188,6 +193,7 @@ void throw_array_store(Thread *thread, const Class *class)
 void throw_not_implementing(Thread *thread, const Class *class, const Class *interface)
 {
     SCRATCH_ARENA(scratch);
-    throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "Class %s does not implement the requested interface %s",
-              class_external_name(&scratch, class), class_external_name(&scratch, interface));
+    throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE,
+              "Class %s does not implement the requested interface %s", class_external_name(&scratch, class),
+              class_external_name(&scratch, interface));
 }

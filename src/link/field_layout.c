@@ -32,7 +32,8 @@ static void make_fields(Class *class, const ParsedClass *parsed)
     for (size_t i = 0; i < COUNT_OF(injected_fields); i++)
         class->injected_field_count += is_injected_into(&injected_fields[i], class);
     class->field_count = parsed->field_count;
-    class->fields = METADATA_ARRAY(&class->loader->metadata, Field, class->field_count + class->injected_field_count);
+    class->fields =
+        METADATA_ARRAY(&class->loader->metadata, Field, class->field_count + class->injected_field_count);
     for (uint32_t i = 0; i < class->field_count; i++) {
         const ParsedMember *member = &parsed->fields[i];
         const Symbol *descriptor = class_symbol(class, member->descriptor_index);
@@ -84,8 +85,8 @@ static void place_primitives(Placement *placement, uint32_t size, uint32_t limit
 {
     for (Field *field = placement->first; field != placement->end; field++) {
         uint32_t offset = (uint32_t)align_up(placement->offset, size);
-        if (field->kind == KIND_REFERENCE || kind_size(field->kind) != size || !is_waiting(placement, field) ||
-            offset + size > limit)
+        if (field->kind == KIND_REFERENCE || kind_size(field->kind) != size ||
+            !is_waiting(placement, field) || offset + size > limit)
             continue;
         field->offset = offset;
         placement->offset = offset + size;

@@ -56,7 +56,8 @@ static struct {
 static const char *read_index(void)
 {
     const ImageHeader *header = (const ImageHeader *)image.mapping.bytes;
-    if (image.mapping.length < sizeof *header || header->magic != IMAGE_MAGIC || header->version != IMAGE_VERSION)
+    if (image.mapping.length < sizeof *header || header->magic != IMAGE_MAGIC ||
+        header->version != IMAGE_VERSION)
         return arena_format(&image.arena, "%s is not a module image of version 1.0", image.path);
     image.table_length = header->table_length;
     image.redirections = (const int32_t *)(header + 1);
@@ -124,7 +125,8 @@ static Resource decompress(const char *module, const char *name, size_t length)
     if (!file)
         FATAL("libjimage cannot open %s: error %d", image.path, error);
     int64_t size = 0;
-    int64_t location = ((Find)image_library_function("jimage", "JIMAGE_FindResource"))(file, module, "", name, &size);
+    int64_t location =
+        ((Find)image_library_function("jimage", "JIMAGE_FindResource"))(file, module, "", name, &size);
     uint8_t *bytes = memory_allocate(MEMORY_METADATA, length);
     ((Get)image_library_function("jimage", "JIMAGE_GetResource"))(file, location, bytes, size);
     return (Resource){ bytes, length };
@@ -135,7 +137,8 @@ Resource image_find(const char *path)
     int32_t redirection = image.redirections[table_index(path, HASH_PRIME)];
     if (redirection == 0)
         return (Resource){};
-    uint32_t index = redirection < 0 ? (uint32_t)(-1 - redirection) : table_index(path, (uint32_t)redirection);
+    uint32_t index =
+        redirection < 0 ? (uint32_t)(-1 - redirection) : table_index(path, (uint32_t)redirection);
     uint64_t parts[PART_COUNT] = {};
     read_location(image.locations + image.offsets[index], parts);
 
@@ -174,7 +177,8 @@ SharedLibrary *image_library(const char *library)
     if (is_libjava && libjava)
         return libjava;
     SCRATCH_ARENA(scratch);
-    SharedLibrary *handle = dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_LAZY);
+    SharedLibrary *handle =
+        dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_LAZY);
     if (!handle)
         FATAL("%s", dlerror());
     if (is_libjava)

@@ -69,7 +69,8 @@ static bool set_constant_value(Thread *thread, Class *class, const Field *field)
         return true;
     uint16_t index = read_u2(value.bytes);
     if (field->kind == KIND_REFERENCE) {
-        const Object *string = string_intern_utf8(thread, constant_utf8(&class->file, constant_first(&class->file, index)));
+        const Object *string =
+            string_intern_utf8(thread, constant_utf8(&class->file, constant_first(&class->file, index)));
         heap_store(thread, class_mirror(class), field->offset, string);
         return string != nullptr;
     }
@@ -83,7 +84,8 @@ static bool set_constant_value(Thread *thread, Class *class, const Field *field)
 static bool set_constant_values(Thread *thread, Class *class)
 {
     for (uint32_t i = 0; i < class->field_count; i++) {
-        if ((class->fields[i].access & ACCESS_STATIC) && !set_constant_value(thread, class, &class->fields[i]))
+        if ((class->fields[i].access & ACCESS_STATIC) &&
+            !set_constant_value(thread, class, &class->fields[i]))
             return false;
     }
     return true;
@@ -104,7 +106,8 @@ static bool initialize_interfaces(Thread *thread, const Class *class)
         Class *interface = class->interfaces[i];
         if (!initialize_interfaces(thread, interface))
             return false;
-        if (!class_is_initialized(interface) && has_instance_code(interface) && !class_initialize(thread, interface))
+        if (!class_is_initialized(interface) && has_instance_code(interface) &&
+            !class_initialize(thread, interface))
             return false;
     }
     return true;
@@ -144,7 +147,8 @@ static void refuse_failed_class(Thread *thread, const Class *class)
               exception_description(&scratch, reference_decode(*class->initialization_failure)));
     exception_copy_stack_trace(thread, (Handle){ class->initialization_failure });
     Handle cause = handle_new(thread, thread_take_exception(thread));
-    throw_new(thread, EXCEPTION_NO_CLASS_DEFINITION, "Could not initialize class %s", class_external_name(&scratch, class));
+    throw_new(thread, EXCEPTION_NO_CLASS_DEFINITION, "Could not initialize class %s",
+              class_external_name(&scratch, class));
     exception_set_cause(thread, EXCEPTION_NO_CLASS_DEFINITION, cause);
 }
 
@@ -161,7 +165,8 @@ bool class_initialize_slowly(Thread *thread, Class *class)
         return false;
     }
     class->head.state = CLASS_INITIALIZING;
-    if (!set_constant_values(thread, class) || !initialize_supertypes(thread, class) || !run_initializer(thread, class)) {
+    if (!set_constant_values(thread, class) || !initialize_supertypes(thread, class) ||
+        !run_initializer(thread, class)) {
         fail(thread, class);
         return false;
     }
@@ -187,8 +192,10 @@ Class *known_class(Thread *thread, KnownClass *known)
 Method *known_method(Thread *thread, KnownMethod *known)
 {
     if (!known->method)
-        known->method = class_find_method(load_known(thread, known->holder), symbol_of(known->name), symbol_of(known->descriptor));
+        known->method = class_find_method(load_known(thread, known->holder), symbol_of(known->name),
+                                          symbol_of(known->descriptor));
     if (!known->method)
-        FATAL("the VM needs the method %s.%s%s, which the JDK lacks", known->holder, known->name, known->descriptor);
+        FATAL("the VM needs the method %s.%s%s, which the JDK lacks", known->holder, known->name,
+              known->descriptor);
     return known->method;
 }

@@ -37,7 +37,8 @@ Reference *loader_new_root(Thread *thread, Loader *loader, const Object *object)
         loader->next_root = ARRAY_ELEMENTS(Reference, fresh);
         loader->roots_end = loader->next_root + ROOT_BLOCK_LENGTH;
     }
-    Object *block = (Object *)((uint8_t *)(loader->roots_end - ROOT_BLOCK_LENGTH) - array_base_offset(KIND_REFERENCE));
+    Object *block =
+        (Object *)((uint8_t *)(loader->roots_end - ROOT_BLOCK_LENGTH) - array_base_offset(KIND_REFERENCE));
     Reference *slot = loader->next_root++;
     heap_before_store(thread, block, slot);
     *slot = reference_encode(object);
@@ -54,8 +55,8 @@ static Loader *loader_adopt(Thread *thread, Object *class_loader)
     Loader *loader = loader_new();
     const Class *class = object_class(class_loader);
     loader->object = loader_new_root(thread, loader, class_loader);
-    loader->is_privileged =
-        class->loader == boot_loader && symbol_is(class->name, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+    loader->is_privileged = class->loader == boot_loader &&
+                            symbol_is(class->name, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
     Object *module = object_load(class_loader, known_offset(&unnamed_module));
     if (module)
         module_bind(thread, loader->unnamed_module, module);
@@ -90,7 +91,8 @@ static Class *load_from_boot_path(Thread *thread, const Symbol *name)
 {
     SCRATCH_ARENA(scratch);
     const Package *package = package_find(boot_loader, package_name_of(name));
-    BootClassFile file = boot_path_find(&scratch, package ? package->module : loader_default_module(boot_loader), name);
+    BootClassFile file =
+        boot_path_find(&scratch, package ? package->module : loader_default_module(boot_loader), name);
     if (!file.resource.bytes)
         return nullptr;
     return class_define_or_find(thread, &(Definition){ .loader = boot_loader,
@@ -111,9 +113,12 @@ static Class *ask_loader(Thread *thread, Loader *loader, const Symbol *name)
     Handle text = handle_new(thread, string_from_text(thread, symbol_dotted(&scratch, name)));
     if (!text.slot)
         return nullptr;
-    Handle mirror = java_call_virtual(thread, method, VALUES({ .handle = loader_handle(loader) }, { .handle = text })).handle;
+    Handle mirror =
+        java_call_virtual(thread, method, VALUES({ .handle = loader_handle(loader) }, { .handle = text }))
+            .handle;
     Class *class = mirror.slot ? mirror_class(handle_get(mirror)) : nullptr;
-    return class && class->name == name && !class_is_primitive(class) ? loader_record(loader, class) : nullptr;
+    return class && class->name == name && !class_is_primitive(class) ? loader_record(loader, class)
+                                                                      : nullptr;
 }
 
 /* A loader that is not parallel capable expects to be locked while it is asked. */
@@ -142,8 +147,9 @@ static Class *load_array(Thread *thread, Loader *loader, const Symbol *name)
     if (!name_is_field_descriptor((Utf8){ name->text, name->length }))
         return nullptr;
     Kind kind = kind_of_letter(name->text[1]);
-    Class *component = kind == KIND_REFERENCE ? loader_try_load(thread, loader, name_in_descriptor(name->text + 1))
-                                              : core.primitive[kind];
+    Class *component = kind == KIND_REFERENCE
+                           ? loader_try_load(thread, loader, name_in_descriptor(name->text + 1))
+                           : core.primitive[kind];
     return component ? class_array_of(thread, component) : nullptr;
 }
 
@@ -154,7 +160,8 @@ Class *loader_try_load(Thread *thread, Loader *loader, const Symbol *name)
     Class *class = loader_find_loaded(loader, name);
     if (class)
         return class;
-    return loader == boot_loader ? load_from_boot_path(thread, name) : load_through_java(thread, loader, name);
+    return loader == boot_loader ? load_from_boot_path(thread, name)
+                                 : load_through_java(thread, loader, name);
 }
 
 Class *loader_load(Thread *thread, Loader *loader, const Symbol *name)
@@ -172,7 +179,8 @@ Class *loader_load(Thread *thread, Loader *loader, const Symbol *name)
 Class *loader_load_type(Thread *thread, Loader *loader, const char *descriptor)
 {
     Kind kind = kind_of_letter(*descriptor);
-    return kind == KIND_REFERENCE ? loader_load(thread, loader, name_in_descriptor(descriptor)) : core.primitive[kind];
+    return kind == KIND_REFERENCE ? loader_load(thread, loader, name_in_descriptor(descriptor))
+                                  : core.primitive[kind];
 }
 
 Class *loader_load_supertype(Thread *thread, Loader *loader, const Symbol *subtype, const Symbol *name)

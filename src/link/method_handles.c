@@ -12,8 +12,8 @@ static const struct {
     const char *name;
     Intrinsic intrinsic;
 } primitives[] = {
-    { "invokeBasic", INTRINSIC_INVOKE_BASIC },      { "linkToStatic", INTRINSIC_LINK_TO_STATIC },
-    { "linkToSpecial", INTRINSIC_LINK_TO_SPECIAL }, { "linkToVirtual", INTRINSIC_LINK_TO_VIRTUAL },
+    { "invokeBasic", INTRINSIC_INVOKE_BASIC },          { "linkToStatic", INTRINSIC_LINK_TO_STATIC },
+    { "linkToSpecial", INTRINSIC_LINK_TO_SPECIAL },     { "linkToVirtual", INTRINSIC_LINK_TO_VIRTUAL },
     { "linkToInterface", INTRINSIC_LINK_TO_INTERFACE }, { "linkToNative", INTRINSIC_NONE },
 };
 
@@ -101,13 +101,15 @@ Method *method_handle_target(const Object *method_handle)
 {
     static KnownField form = KNOWN_FIELD("java/lang/invoke/MethodHandle", "form");
     static KnownField entry = KNOWN_FIELD("java/lang/invoke/LambdaForm", "vmentry");
-    return member_name_method(object_load(object_load(method_handle, known_offset(&form)), known_offset(&entry)));
+    return member_name_method(
+        object_load(object_load(method_handle, known_offset(&form)), known_offset(&entry)));
 }
 
 Handle method_type_for(Thread *thread, Class *user, const Symbol *descriptor)
 {
-    static KnownMethod find = KNOWN_METHOD(NATIVES, "findMethodHandleType",
-                                           "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;");
+    static KnownMethod find =
+        KNOWN_METHOD(NATIVES, "findMethodHandleType",
+                     "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;");
     int32_t count = 0;
     for (const char *type = descriptor->text + 1; *type != ')'; type = descriptor_skip_type(type))
         count++;
@@ -123,14 +125,16 @@ Handle method_type_for(Thread *thread, Class *user, const Symbol *descriptor)
     if (!result)
         return (Handle){};
     return java_call(thread, known_method(thread, &find),
-                     VALUES({ .handle = class_mirror_handle(result) }, { .handle = parameters })).handle;
+                     VALUES({ .handle = class_mirror_handle(result) }, { .handle = parameters }))
+        .handle;
 }
 
 static Handle link_dynamic_call(Thread *thread, Class *user, uint16_t index, Handle appendix_box)
 {
-    static KnownMethod link = KNOWN_METHOD(NATIVES, "linkCallSite",
-                                           "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                                           "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
+    static KnownMethod link =
+        KNOWN_METHOD(NATIVES, "linkCallSite",
+                     "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                     "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
     Value values[BOOTSTRAP_VALUE_COUNT + 1] = { [BOOTSTRAP_VALUE_COUNT].handle = appendix_box };
     if (!bootstrap_prepare(thread, user, index, values))
         return (Handle){};
@@ -139,9 +143,10 @@ static Handle link_dynamic_call(Thread *thread, Class *user, uint16_t index, Han
 
 static Handle link_polymorphic_call(Thread *thread, Class *user, uint16_t index, Handle appendix_box)
 {
-    static KnownMethod link = KNOWN_METHOD(NATIVES, "linkMethod",
-                                           "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
-                                           "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
+    static KnownMethod link =
+        KNOWN_METHOD(NATIVES, "linkMethod",
+                     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
+                     "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
     NameAndType member = constant_name_and_type(user, index);
     Handle type = method_type_for(thread, user, member.descriptor);
     Utf8 text = { member.name->text, member.name->length };
@@ -150,8 +155,9 @@ static Handle link_polymorphic_call(Thread *thread, Class *user, uint16_t index,
         return (Handle){};
     return java_call(thread, known_method(thread, &link),
                      VALUES({ .handle = class_mirror_handle(user) }, { .i = REFERENCE_INVOKE_VIRTUAL },
-                            { .handle = class_mirror_handle(RESOLVED(Method, user, index)->holder) }, { .handle = name },
-                            { .handle = type }, { .handle = appendix_box })).handle;
+                            { .handle = class_mirror_handle(RESOLVED(Method, user, index)->holder) },
+                            { .handle = name }, { .handle = type }, { .handle = appendix_box }))
+        .handle;
 }
 
 /* Threads may race to link a call. The first outcome stands. */
@@ -181,8 +187,9 @@ bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)
     if (!box.slot)
         return false;
     uint16_t index = read_u2(body->code.bytes + bci + 1);
-    Handle member = body->code.bytes[bci] == OP_INVOKEDYNAMIC ? link_dynamic_call(thread, user, index, box)
-                                                              : link_polymorphic_call(thread, user, index, box);
+    Handle member = body->code.bytes[bci] == OP_INVOKEDYNAMIC
+                        ? link_dynamic_call(thread, user, index, box)
+                        : link_polymorphic_call(thread, user, index, box);
     Method *adapter = member.slot ? member_name_method(handle_get(member)) : nullptr;
     if (adapter && !class_initialize(thread, adapter->holder))
         adapter = nullptr;

@@ -48,7 +48,8 @@ void mirror_create(Thread *thread, Class *class)
     if (class_is_array(class)) {
         const Object *component = class_mirror(class_component(class));
         heap_store(thread, mirror, known_offset(&component_field), component);
-        heap_store(thread, mirror, known_offset(&domain_field), object_load(component, known_offset(&domain_field)));
+        heap_store(thread, mirror, known_offset(&domain_field),
+                   object_load(component, known_offset(&domain_field)));
     }
 }
 
@@ -61,7 +62,9 @@ void mirror_update_module(Thread *thread, const Class *class)
 void mirror_set_definition(Thread *thread, const Class *class, const Definition *definition)
 {
     if (definition->protection_domain.slot)
-        heap_store(thread, class_mirror(class), known_offset(&domain_field), handle_get(definition->protection_domain));
+        heap_store(thread, class_mirror(class), known_offset(&domain_field),
+                   handle_get(definition->protection_domain));
     if (definition->class_data.slot)
-        heap_store(thread, class_mirror(class), known_offset(&data_field), handle_get(definition->class_data));
+        heap_store(thread, class_mirror(class), known_offset(&data_field),
+                   handle_get(definition->class_data));
 }

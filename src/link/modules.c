@@ -64,7 +64,7 @@ Module *loader_default_module(const Loader *loader)
 
 static bool contains(const ModuleVector *modules, const Module *module)
 {
-    VECTOR_FOR_EACH(each, modules) {
+    VECTOR_FOR_EACH (each, modules) {
         if (*each == module)
             return true;
     }
@@ -91,7 +91,8 @@ void package_add_export(Package *package, Module *target)
 
 bool module_reads(const Module *module, const Module *target)
 {
-    if (!module->name || module == target || target == java_base || (!target->name && module->reads_all_unnamed))
+    if (!module->name || module == target || target == java_base ||
+        (!target->name && module->reads_all_unnamed))
         return true;
     HOLD(&lock);
     return contains(&module->reads, target);

@@ -80,7 +80,8 @@ Field *class_require_field(Thread *thread, const Class *class, const Symbol *nam
         return field;
     SCRATCH_ARENA(scratch);
     throw_new(thread, EXCEPTION_NO_SUCH_FIELD, "Class %s does not have member field '%s %s'",
-              class_external_name(&scratch, class), type_external_name(&scratch, descriptor->text), name->text);
+              class_external_name(&scratch, class), type_external_name(&scratch, descriptor->text),
+              name->text);
     return nullptr;
 }
 
@@ -92,7 +93,8 @@ Method *class_require_method(Thread *thread, const Class *class, const Symbol *n
     if (method)
         return method;
     SCRATCH_ARENA(scratch);
-    throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "%s", method_external_name(&scratch, class, name, descriptor));
+    throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "%s",
+              method_external_name(&scratch, class, name, descriptor));
     return nullptr;
 }
 
@@ -160,7 +162,8 @@ static bool may_access(const Method *user, Opcode opcode, const Field *field)
         return true;
     if (user->holder != field->holder)
         return false;
-    return user->holder->file.major_version < 53 || symbol_is(user->name, opcode == OP_PUTSTATIC ? "<clinit>" : "<init>");
+    return user->holder->file.major_version < 53 ||
+           symbol_is(user->name, opcode == OP_PUTSTATIC ? "<clinit>" : "<init>");
 }
 
 Field *resolved_field_access(const MethodBody *body, uint32_t bci)
@@ -179,13 +182,15 @@ Field *resolve_field_access(Thread *thread, MethodBody *body, uint32_t bci)
         return field;
     SCRATCH_ARENA(scratch);
     bool wants_static = is_static_access(body->code.bytes[bci]);
-    const char *described = arena_format(&scratch, "field %s.%s", class_external_name(&scratch, field->holder), field->name->text);
+    const char *described = arena_format(&scratch, "field %s.%s",
+                                         class_external_name(&scratch, field->holder), field->name->text);
     const char *sort = wants_static ? "static" : "non-static";
     if (wants_static != ((field->access & ACCESS_STATIC) != 0))
         throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "Expected %s %s", sort, described);
     else
-        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "Update to %s final %s attempted from %s.%s, which is not its initializer",
-                  sort, described, class_external_name(&scratch, body->method->holder), body->method->name->text);
+        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS,
+                  "Update to %s final %s attempted from %s.%s, which is not its initializer", sort, described,
+                  class_external_name(&scratch, body->method->holder), body->method->name->text);
     return nullptr;
 }
 

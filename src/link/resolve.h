@@ -60,7 +60,8 @@ typedef struct {
     bool is_conflict; /* several are defaults */
 } InterfaceChoice;
 
-InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name, const Symbol *descriptor);
+InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name,
+                                              const Symbol *descriptor);
 
 /* An abstract copy, for a call that must throw: IllegalAccessError if the model is not public, and
  * otherwise IncompatibleClassChangeError for conflicting defaults. */
@@ -71,7 +72,8 @@ void method_complete(Method *method);
 
 /* These throw, as resolution does, if there is no such member. They check no access. */
 Field *class_require_field(Thread *thread, const Class *class, const Symbol *name, const Symbol *descriptor);
-Method *class_require_method(Thread *thread, const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_require_method(Thread *thread, const Class *class, const Symbol *name,
+                             const Symbol *descriptor);
 
 /* What invokespecial in `user` reaches, having named `named` and resolved to `method`. No safepoint. */
 Method *method_select_special(const Class *user, const Class *named, Method *method);

@@ -45,14 +45,16 @@ static void collect_secondaries(Arena *scratch, Class *class, Class *const *seco
     if (class->is_secondary)
         distinct[found++] = class;
     class->secondary_count = found;
-    class->secondaries = (Class **)metadata_copy(&class->loader->metadata, (const void *)distinct, found * sizeof(Class *));
+    class->secondaries =
+        (Class **)metadata_copy(&class->loader->metadata, (const void *)distinct, found * sizeof(Class *));
 }
 
 /* `marks` holds, for each slot, the last multiplier that put a type there. */
 static bool is_perfect(const Class *class, uint32_t *marks)
 {
     for (uint32_t i = 0; i < class->secondary_count; i++) {
-        size_t slot = (uintptr_t)secondary_slot(&class->head, class_narrow(class->secondaries[i])) / sizeof(SecondarySlot);
+        size_t slot = (uintptr_t)secondary_slot(&class->head, class_narrow(class->secondaries[i])) /
+                      sizeof(SecondarySlot);
         if (marks[slot] == class->head.secondary_multiplier)
             return false;
         marks[slot] = class->head.secondary_multiplier;
@@ -89,8 +91,8 @@ bool supertypes_build(Arena *scratch, Class *class, const Class *primary_super, 
     } else if (!find_multiplier(scratch, class)) {
         return false;
     }
-    class->head.secondary_table =
-        low_address(metadata_allocate(&class->loader->metadata, class->head.secondary_mask + sizeof(SecondarySlot)));
+    class->head.secondary_table = low_address(
+        metadata_allocate(&class->loader->metadata, class->head.secondary_mask + sizeof(SecondarySlot)));
     for (uint32_t i = 0; i < class->secondary_count; i++) {
         NarrowClass type = class_narrow(class->secondaries[i]);
         ((SecondarySlot *)secondary_slot(&class->head, type))->type = type;

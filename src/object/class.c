@@ -56,7 +56,8 @@ const char *type_external_name(Arena *arena, const char *descriptor)
         return arena_format(arena, "%s[]", type_external_name(arena, descriptor + 1));
     if (*descriptor != 'L')
         return kind_keyword(kind_of_letter(*descriptor));
-    char *name = arena_copy_text(arena, descriptor + 1, (size_t)(descriptor_skip_type(descriptor) - descriptor) - 2);
+    char *name =
+        arena_copy_text(arena, descriptor + 1, (size_t)(descriptor_skip_type(descriptor) - descriptor) - 2);
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '.';
     return name;
@@ -70,11 +71,12 @@ const char *parameters_external_name(Arena *arena, const char *descriptor)
     return text;
 }
 
-const char *method_external_name(Arena *arena, const Class *holder, const Symbol *name, const Symbol *descriptor)
+const char *method_external_name(Arena *arena, const Class *holder, const Symbol *name,
+                                 const Symbol *descriptor)
 {
-    return arena_format(arena, "'%s %s.%s(%s)'", type_external_name(arena, descriptor_result(descriptor->text)),
-                        class_external_name(arena, holder), name->text,
-                        parameters_external_name(arena, descriptor->text));
+    return arena_format(
+        arena, "'%s %s.%s(%s)'", type_external_name(arena, descriptor_result(descriptor->text)),
+        class_external_name(arena, holder), name->text, parameters_external_name(arena, descriptor->text));
 }
 
 int32_t method_line_number(const Method *method, uint32_t bci)
@@ -91,7 +93,8 @@ int32_t method_line_number(const Method *method, uint32_t bci)
 bool field_is_trusted_final(const Field *field)
 {
     const Class *holder = field->holder;
-    return (field->access & ACCESS_FINAL) && ((field->access & ACCESS_STATIC) || holder->is_hidden || holder->is_record);
+    return (field->access & ACCESS_FINAL) &&
+           ((field->access & ACCESS_STATIC) || holder->is_hidden || holder->is_record);
 }
 
 LinkedCall *body_linked_call(const MethodBody *body, uint32_t bci)

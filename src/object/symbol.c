@@ -67,7 +67,8 @@ const Symbol *symbol_intern(Utf8 utf8)
     uint32_t slot = hash & (capacity - 1);
     for (; table[slot].address; slot = (slot + 1) & (capacity - 1)) {
         const Symbol *known = FROM_LOW_ADDRESS(const Symbol, table[slot].address);
-        if (table[slot].hash == hash && known->length == utf8.length && !memcmp(known->text, utf8.text, utf8.length))
+        if (table[slot].hash == hash && known->length == utf8.length &&
+            !memcmp(known->text, utf8.text, utf8.length))
             return known;
     }
     Symbol *symbol = metadata_allocate_unlocked(&storage, sizeof *symbol + utf8.length + 1);
@@ -133,7 +134,8 @@ void symbol_map_put(SymbolMap *map, const Symbol *key, uint32_t value)
     SymbolMapTable *old = map->table;
     if (!old || old->count > old->mask / 3 * 2) {
         uint32_t size = old ? (old->mask + 1) * 4 : 16;
-        SymbolMapTable *grown = memory_allocate(MEMORY_SYMBOLS, sizeof *grown + size * sizeof grown->entries[0]);
+        SymbolMapTable *grown =
+            memory_allocate(MEMORY_SYMBOLS, sizeof *grown + size * sizeof grown->entries[0]);
         grown->outgrown = old;
         grown->mask = size - 1;
         for (uint32_t i = 0; old && i <= old->mask; i++) {

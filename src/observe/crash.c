@@ -52,7 +52,8 @@ static void print_java_frames(const mcontext_t *machine)
     fputs("\nJava frames:\n", stderr);
     FrameAnchor top = current_thread->head.top;
     uintptr_t stack_pointer = (uintptr_t)machine->gregs[REG_RSP];
-    if (stack_pointer < (uintptr_t)current_thread->stack_base && stack_pointer + MEGABYTE / 16 > current_thread->real_stack_limit) {
+    if (stack_pointer < (uintptr_t)current_thread->stack_base &&
+        stack_pointer + MEGABYTE / 16 > current_thread->real_stack_limit) {
         fputc('\t', stderr);
         print_location((CodeAddress)machine->gregs[REG_RIP]);
         top.frame = (FrameLink *)machine->gregs[REG_RBP];
@@ -62,8 +63,8 @@ static void print_java_frames(const mcontext_t *machine)
     for (int32_t i = 0; i < JAVA_FRAME_LIMIT && walker_next_method(&walker); i++) {
         const Method *method = walker.position.method;
         fprintf(stderr, "\t%s.%s%s bci %u line %d level %u\n", method->holder->name->text, method->name->text,
-                method->descriptor->text, walker.position.bci, method_line_number(method, walker.position.bci),
-                walker.code ? code_level(walker.code) : 0);
+                method->descriptor->text, walker.position.bci,
+                method_line_number(method, walker.position.bci), walker.code ? code_level(walker.code) : 0);
     }
 }
 
@@ -92,8 +93,8 @@ static void print_section(void (*print)(const mcontext_t *), const mcontext_t *m
     static atomic_flag is_reporting = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&is_reporting))
         pause();
-    fprintf(stderr, "#\n# Reprise " REPRISE_VERSION " has crashed: SIG%s at address %p, in process %d\n# ", sigabbrev_np(number),
-            information->si_code > 0 ? information->si_addr : nullptr, getpid());
+    fprintf(stderr, "#\n# Reprise " REPRISE_VERSION " has crashed: SIG%s at address %p, in process %d\n# ",
+            sigabbrev_np(number), information->si_code > 0 ? information->si_addr : nullptr, getpid());
     print_location((CodeAddress)machine->gregs[REG_RIP]);
     fputs("#\n", stderr);
     print_section(print_native_frames, machine);
@@ -107,7 +108,8 @@ static void handle_fault(int number, siginfo_t *information, void *context)
 {
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
     bool is_null_access = number == SIGSEGV && (uintptr_t)information->si_addr < NULL_GUARD_BYTES;
-    CodeAddress target = is_null_access ? code_null_check_target((CodeAddress)machine->gregs[REG_RIP]) : nullptr;
+    CodeAddress target =
+        is_null_access ? code_null_check_target((CodeAddress)machine->gregs[REG_RIP]) : nullptr;
     if (target) {
         machine->gregs[REG_RIP] = (greg_t)target;
         return;
@@ -119,7 +121,8 @@ static void handle_fault(int number, siginfo_t *information, void *context)
 
 void crash_install_handlers(void)
 {
-    struct sigaction action = { .sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
+    struct sigaction action = { .sa_sigaction = handle_fault,
+                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
     for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
         sigaction(fault_signals[i], &action, nullptr);
 }

@@ -8,12 +8,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool print_from_table(const uint8_t *file, const Elf64_Shdr *table, const Elf64_Shdr *names, uintptr_t offset, FILE *output)
+static bool print_from_table(const uint8_t *file, const Elf64_Shdr *table, const Elf64_Shdr *names,
+                             uintptr_t offset, FILE *output)
 {
     const Elf64_Sym *symbols = (const Elf64_Sym *)(file + table->sh_offset);
     for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && offset - symbols[i].st_value < symbols[i].st_size) {
-            fprintf(output, " %s+0x%lx", file + names->sh_offset + symbols[i].st_name, offset - symbols[i].st_value);
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+            offset - symbols[i].st_value < symbols[i].st_size) {
+            fprintf(output, " %s+0x%lx", file + names->sh_offset + symbols[i].st_name,
+                    offset - symbols[i].st_value);
             return true;
         }
     }

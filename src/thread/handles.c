@@ -38,7 +38,8 @@ void global_handle_release(Handle handle)
         return;
     HOLD(&lock);
     *handle.slot = (Reference){};
-    VECTOR_APPEND(MEMORY_THREADS, &ranges[strength].released, (uint32_t)(handle.slot - ranges[strength].slots));
+    VECTOR_APPEND(MEMORY_THREADS, &ranges[strength].released,
+                  (uint32_t)(handle.slot - ranges[strength].slots));
 }
 
 void global_handles_visit(GlobalStrength strength, RootVisitor *visitor)

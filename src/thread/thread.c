@@ -55,7 +55,8 @@ Thread *thread_create(size_t stack_size)
     size_t wanted = stack_size ? stack_size : flags.ThreadStackSize * KILOBYTE;
     if (wanted > GIGABYTE)
         wanted = GIGABYTE;
-    size_t java_stack = align_up(wanted < SMALLEST_STACK ? SMALLEST_STACK : wanted, PAGE_BYTES) * STACK_FACTOR;
+    size_t java_stack =
+        align_up(wanted < SMALLEST_STACK ? SMALLEST_STACK : wanted, PAGE_BYTES) * STACK_FACTOR;
     size_t stack_part = PAGE_BYTES + SPARE_STACK + java_stack;
     uint8_t *mapping = take_mapping(stack_part + HANDLE_BYTES);
     if (!mapping)
@@ -126,7 +127,8 @@ void thread_destroy(Thread *thread)
     memory_charge(MEMORY_THREADS, -(ptrdiff_t)sizeof *thread);
     {
         HOLD(&idle_lock);
-        if (idle_count < IDLE_MAPPING_LIMIT && (!idle_threads || idle_threads->mapping_size == thread->mapping_size)) {
+        if (idle_count < IDLE_MAPPING_LIMIT &&
+            (!idle_threads || idle_threads->mapping_size == thread->mapping_size)) {
             thread->next = idle_threads;
             idle_threads = thread;
             idle_count++;
