@@ -1,0 +1,160 @@
+/*
+ * exceptions.c: checks, throws and handlers.
+ *
+ * A check that has never failed is a guard, and a call that has never thrown has no edge to a handler: if
+ * it does happen, the frame is deoptimized, and the next compilation knows better.
+ */
+#include "compiler/translate/translator.h"
+
+constexpr float THROW_PROBABILITY = 0.01F;
+
+static bool covers(const ExceptionHandler *row, const Activation *activation)
+{
+    return activation->bci >= row->start && activation->bci < row->end;
+}
+
+static bool has_handler(const Activation *activation)
+{
+    for (uint32_t i = 0; i < activation->code->handler_count; i++) {
+        if (covers(&activation->code->handlers[i], activation))
+            return true;
+    }
+    return false;
+}
+
+/* Whether an exception has been seen to get from here to a method that may catch it. */
+static bool expects_exception(const Translator *translator, bool is_sure_to_throw)
+{
+    const Activation *catcher = translator->activation;
+    while (catcher && !has_handler(catcher))
+        catcher = catcher->caller;
+    if (!catcher)
+        return false;
+    return is_sure_to_throw || !translator->speculates ||
+           (translator_has_trapped(translator, TRAP_EXCEPTION) &&
+            oracle_has_trapped(translator->oracle, catcher->method, catcher->bci, TRAP_EXCEPTION));
+}
+
+static Node *create_routine_call(Translator *translator, Routine routine, Kind result, uint32_t count, Node *const *arguments)
+{
+    Node *call = node_create(translator->graph, IR_CALL_RUNTIME, type_of_kind(result), count, arguments);
+    call->constant = routine;
+    call->kind = result;
+    return call;
+}
+
+static void end_unreachable(Translator *translator)
+{
+    builder_end(&translator->builder, node_create(translator->graph, IR_UNREACHABLE, TYPE_VOID, 0, nullptr));
+}
+
+static void enter_handler(Translator *translator, Activation *catcher, uint32_t bci, Node *exception)
+{
+    for (const Activation *left = translator->activation; left != catcher; left = left->caller)
+        translate_unlock_method(translator, left);
+    uint32_t top = catcher->top;
+    Node **bottom = &catcher->values[catcher->code->max_locals];
+    Node *operand = *bottom;
+    *bottom = exception;
+    catcher->top = catcher->code->max_locals + 1U;
+    translate_jump(translator, catcher, bci);
+    catcher->top = top;
+    *bottom = operand;
+}
+
+/* Returns false where the search must be left to the VM. */
+static bool try_handlers(Translator *translator, Activation *catcher, Node *exception)
+{
+    const Bytecode *code = catcher->code;
+    for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++) {
+        if (!covers(row, catcher) || !translator_is_live(translator))
+            continue;
+        if (row->class_index == 0) {
+            enter_handler(translator, catcher, row->handler, exception);
+            continue;
+        }
+        ClassId class = oracle_class_reference(translator->oracle, catcher->method, row->class_index);
+        if (!class.index)
+            return false;
+        Test matches = { WHEN_SUBTYPE, translate_class_of(translator, exception), graph_class(translator->graph, class) };
+        Block *caught = translate_fork(translator, matches, 0.9F);
+        Block *rest = translate_leave(translator);
+        if (translate_resume(translator, caught))
+            enter_handler(translator, catcher, row->handler, exception);
+        translate_resume(translator, rest);
+    }
+    return true;
+}
+
+static void dispatch_exception(Translator *translator, Node *exception)
+{
+    Activation *catcher = translator->activation;
+    while (catcher && try_handlers(translator, catcher, exception))
+        catcher = catcher->caller;
+    if (!translator_is_live(translator))
+        return;
+    Node *call = create_routine_call(translator, ROUTINE_THROW, KIND_VOID, NODE_LIST(exception));
+    call->state = translate_state(translator, translator->activation->code->max_locals, RESUME_AFTER_ROUTINE);
+    builder_add(&translator->builder, call);
+    end_unreachable(translator);
+}
+
+static Node *add_call(Translator *translator, Node *call, Resumption resumption, bool is_sure_to_throw)
+{
+    Builder *builder = &translator->builder;
+    call->state = resumption == RESUME_REEXECUTE ? translate_state_before(translator)
+                                                 : translate_state(translator, translator->activation->top, resumption);
+    builder_add(builder, call);
+    if (!expects_exception(translator, is_sure_to_throw))
+        return call;
+
+    Block *from = builder->block;
+    float probability = is_sure_to_throw ? 1 - RARELY : THROW_PROBABILITY;
+    builder_end(builder, node_create(translator->graph, IR_CATCH, TYPE_VOID, 0, nullptr));
+    translate_enter_successor(translator, from, 1 - probability);
+    Block *normal = builder_leave(builder);
+    translate_enter_successor(translator, from, probability);
+    Node *exception = node_create(translator->graph, IR_EXCEPTION, TYPE_REFERENCE, 0, nullptr);
+    exception->object.is_non_null = true;
+    dispatch_exception(translator, builder_add(builder, exception));
+    translate_resume(translator, normal);
+    return call;
+}
+
+Node *translate_call_node(Translator *translator, Node *call, Resumption resumption)
+{
+    return add_call(translator, call, resumption, false);
+}
+
+Node *translate_routine(Translator *translator, Routine routine, Kind result, uint32_t count, Node *const *arguments)
+{
+    Resumption resumption = result == KIND_VOID ? RESUME_REEXECUTE : RESUME_AFTER_ROUTINE;
+    return add_call(translator, create_routine_call(translator, routine, result, count, arguments), resumption, false);
+}
+
+bool translate_check(Translator *translator, Test test, TrapReason reason, Routine routine, uint32_t count,
+                     Node *const *arguments)
+{
+    if (!translator_has_trapped(translator, reason)) {
+        translate_guard(translator, test, reason);
+        return translator_is_live(translator);
+    }
+    Block *passes = translate_fork(translator, test, 1 - RARELY * 10);
+    if (translator_is_live(translator)) {
+        add_call(translator, create_routine_call(translator, routine, KIND_VOID, count, arguments), RESUME_REEXECUTE, true);
+        end_unreachable(translator);
+    }
+    return translate_resume(translator, passes);
+}
+
+bool translate_null_check(Translator *translator, Node *object)
+{
+    return object->object.is_non_null || translate_check(translator, test_negate(translator_is_null(translator, object)),
+                                                         TRAP_NULL_CHECK, ROUTINE_THROW_NULL_POINTER, 0, nullptr);
+}
+
+void translate_throw(Translator *translator, Node *exception)
+{
+    if (translate_null_check(translator, exception))
+        dispatch_exception(translator, exception);
+}

@@ -1,0 +1,102 @@
+/* inlining.c: which calls to inline. A callee may be larger the more often its site runs. */
+#include "compiler/translate/translator.h"
+
+/* In bytes of bytecode. */
+constexpr uint32_t TRIVIAL_SIZE = 12;
+constexpr uint32_t SMALL_SIZE = 35;
+constexpr uint32_t WARM_SIZE = 100;
+constexpr uint32_t HOT_SIZE = 325;
+constexpr uint32_t TOTAL_SIZE = 6000;
+
+/* In runs of the site for each entry of the compiled method. */
+constexpr float COLD_FREQUENCY = 0.002F;
+constexpr float WARM_FREQUENCY = 0.05F;
+constexpr float HOT_FREQUENCY = 0.2F;
+
+constexpr uint32_t COMPILED_SIZE_LIMIT = 2500; /* bytes of machine code */
+constexpr uint32_t DEPTH_LIMIT = 15;
+constexpr uint32_t NESTING_LIMIT = 80;
+constexpr uint32_t RECURSION_LIMIT = 1;
+constexpr uint32_t FORCED_NODE_LIMIT = 40000;
+
+static InliningDecision refuse(const char *reason)
+{
+    return (InliningDecision){ .reason = reason };
+}
+
+static InliningDecision accept_because(const char *reason, bool is_forced)
+{
+    return (InliningDecision){ reason, true, is_forced };
+}
+
+static uint32_t count_recursion(const Translator *translator, MethodId method)
+{
+    uint32_t count = 0;
+    for (const Activation *activation = translator->activation; activation; activation = activation->caller)
+        count += activation->method.index == method.index;
+    return count;
+}
+
+/* Inlining may let such an object stay out of the heap, or fold the calls on it. */
+static bool passes_fresh_object(const Call *call)
+{
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        if (call->arguments[i]->op == IR_NEW)
+            return true;
+    }
+    return false;
+}
+
+static uint32_t size_limit(const Call *call, float frequency)
+{
+    if (frequency < COLD_FREQUENCY)
+        return TRIVIAL_SIZE;
+    if (frequency < WARM_FREQUENCY)
+        return passes_fresh_object(call) ? WARM_SIZE : SMALL_SIZE;
+    return frequency < HOT_FREQUENCY ? WARM_SIZE : HOT_SIZE;
+}
+
+static bool is_exception_constructor(Translator *translator, const MethodInfo *callee)
+{
+    if (callee->name[0] != '<')
+        return false;
+    for (ClassId class = callee->holder; class.index; class = oracle_class(translator->oracle, class)->super) {
+        if (strcmp(oracle_class(translator->oracle, class)->name, "java/lang/Throwable") == 0)
+            return true;
+    }
+    return false;
+}
+
+InliningDecision inlining_decide(Translator *translator, const Call *call, float frequency)
+{
+    const MethodInfo *callee = oracle_method(translator->oracle, call->method);
+    const Activation *caller = translator->activation;
+    if (callee->code_length == 0 || callee->is_leaf_routine)
+        return refuse("not bytecode");
+    if (!callee->has_run)
+        return refuse("never run");
+    if (callee->annotations & ANNOTATION_DONT_INLINE)
+        return refuse("annotated");
+    if ((callee->annotations & ANNOTATION_CHANGES_CURRENT_THREAD) && !translator->changes_current_thread)
+        return refuse("changes the current thread");
+    if (caller->nesting >= NESTING_LIMIT || translator->graph->node_count > FORCED_NODE_LIMIT)
+        return refuse("out of room");
+    if (callee->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM))
+        return accept_because("annotated", true);
+    if (count_recursion(translator, call->method) > RECURSION_LIMIT)
+        return refuse("recursive");
+    if (is_exception_constructor(translator, callee))
+        return refuse("makes an exception");
+    if (callee->code_length <= TRIVIAL_SIZE)
+        return accept_because("trivial", true);
+    if (caller->depth >= DEPTH_LIMIT)
+        return refuse("too deep");
+    if (callee->code_length > size_limit(call, frequency))
+        return refuse("too large for its frequency");
+    if (translator->inlined_bytes + callee->code_length > TOTAL_SIZE)
+        return refuse("the caller is large enough");
+    uint32_t compiled_size = oracle_method_profile(translator->oracle, call->method)->optimized_size;
+    if (compiled_size > (frequency < HOT_FREQUENCY ? COMPILED_SIZE_LIMIT / 4 : COMPILED_SIZE_LIMIT))
+        return refuse("already compiled into large code");
+    return accept_because("frequent", false);
+}
