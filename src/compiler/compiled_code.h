@@ -62,10 +62,13 @@ typedef struct {
     Location value;
 } VirtualField;
 
+/* Marks an Integer or a Long that valueOf would have returned, so that a small one is the cached one. */
+constexpr int32_t BOX_LENGTH = -1;
+
 /* An object whose allocation was removed. Deoptimization makes it, once for all the frames that name it. */
 typedef struct {
     ClassId class;
-    int32_t length; /* of an array */
+    int32_t length; /* of an array, or BOX_LENGTH */
     uint32_t first_field;
     uint32_t field_count;
 } VirtualObject;

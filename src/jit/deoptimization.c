@@ -6,6 +6,7 @@
  */
 #include "code/stack_walker.h"
 #include "heap/heap.h"
+#include "jit/optimizer_answers.h"
 #include "jit/policy.h"
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
@@ -32,6 +33,19 @@ static uint32_t value_count(const InstalledScope *scope)
     return scope->position.method->body->code.max_locals + scope->stack_depth;
 }
 
+static Slot value_at(const Rebuilder *rebuilder, Location location);
+
+/* `reader` is at the count of fields, which is one. */
+static const Object *make_box(const Rebuilder *rebuilder, const Class *class, StreamReader reader)
+{
+    stream_read(&reader);
+    stream_read(&reader);
+    Kind kind = (Kind)stream_read(&reader);
+    Slot value = value_at(rebuilder, stream_read_location(&reader));
+    const Object *box = cached_box(class, kind == KIND_LONG ? value.j : value.i);
+    return box ? box : heap_new_instance(rebuilder->thread, class);
+}
+
 /* Allocates the object at a location, if it is virtual, and those that it refers to. */
 static void allocate_virtual(Rebuilder *rebuilder, Location location)
 {
@@ -42,8 +56,9 @@ static void allocate_virtual(Rebuilder *rebuilder, Location location)
     StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[location.value]);
     const Class *class = FROM_LOW_ADDRESS(const Class, stream_read(&reader));
     int32_t length = (int32_t)stream_read(&reader);
-    const Object *object =
-        class_is_array(class) ? heap_new_array(thread, class, length) : heap_new_instance(thread, class);
+    const Object *object = length == BOX_LENGTH    ? make_box(rebuilder, class, reader)
+                           : class_is_array(class) ? heap_new_array(thread, class, length)
+                                                   : heap_new_instance(thread, class);
     rebuilder->virtual_objects[location.value] = handle_new(thread, object);
     for (uint32_t count = stream_read(&reader); count > 0; count--) {
         stream_read(&reader);

@@ -1,5 +1,5 @@
 /* fact_answers.c: the oracle's answers about classes, members and constants. */
-#include "jit/live_oracle.h"
+#include "jit/optimizer_answers.h"
 #include "link/loader.h"
 #include "link/resolve.h"
 
@@ -101,30 +101,19 @@ static bool final_is_trusted(const Field *field)
     if (field->access & ACCESS_STATIC) /* System's streams are set natively. */
         return field->kind != KIND_REFERENCE || holder->loader != boot_loader ||
                !symbol_is(holder->name, "java/lang/System");
+    if (holder == core.class) /* The VM sets these as it makes the mirror. */
+        return field->kind != KIND_REFERENCE || symbol_is(field->name, "componentType");
+    if (field_is_call_site_target(field))
+        return false;
     return field_is_trusted_final(field) || is_in_package(holder, "java/lang/invoke/") ||
            is_in_package(holder, "sun/invoke/") || is_in_package(holder, "jdk/internal/foreign/") ||
            is_in_package(holder, "jdk/internal/reflect/") ||
            is_in_package(holder, "java/util/concurrent/atomic/") ||
-           (holder->package == core.object->package && holder != core.class &&
-            !class_is_subtype(holder, core.thread));
+           (holder->package == core.object->package && !class_is_subtype(holder, core.thread));
 }
 
-static Class *declared_class(LiveOracle *live, const Field *field)
+void live_describe_field(LiveOracle *live, const Field *field, FieldInfo *answer)
 {
-    const Symbol *descriptor = field->descriptor;
-    if (field->kind != KIND_REFERENCE || !live->is_optimizing)
-        return nullptr;
-    const Symbol *name = descriptor->text[0] == '['
-                             ? descriptor
-                             : symbol_intern((Utf8){ descriptor->text + 1, descriptor->length - 2 });
-    return loader_find_loaded(field->holder->loader, name);
-}
-
-void answer_field(LiveOracle *live, const uint32_t *arguments, FieldInfo *answer)
-{
-    const Field *field = resolved_field(live_method(live, arguments[0]), (uint16_t)arguments[1]);
-    if (!field)
-        return;
     bool is_stable = field->annotations & ANNOTATION_STABLE;
     *answer = (FieldInfo){
         .holder = live_class_id(live, field->holder),
@@ -138,7 +127,15 @@ void answer_field(LiveOracle *live, const uint32_t *arguments, FieldInfo *answer
         .is_stable = is_stable,
         .is_weak = field->holder == core.reference && symbol_is(field->name, "referent"),
     };
-    answer->type = live_class_id(live, declared_class(live, field));
+    if (live->is_optimizing)
+        answer->type = live_class_id(live, live_declared_class(field->holder, field->descriptor->text));
+}
+
+void answer_field(LiveOracle *live, const uint32_t *arguments, FieldInfo *answer)
+{
+    const Field *field = resolved_field(live_method(live, arguments[0]), (uint16_t)arguments[1]);
+    if (field)
+        live_describe_field(live, field, answer);
 }
 
 void answer_field_value(LiveOracle *live, const uint32_t *arguments, Constant *answer)
@@ -157,8 +154,8 @@ void answer_field_value(LiveOracle *live, const uint32_t *arguments, Constant *a
 
     /* A zero may yet be replaced, in a stable field or by a constructor that is still running. */
     Constant value = live_constant_at(live, field->kind, (const uint8_t *)object + field->offset);
-    if (value.bits != 0 ||
-        (is_final && (is_static || object_class(object) == core.string || field->kind != KIND_REFERENCE)))
+    if (value.bits != 0 || (is_final && (is_static || object_class(object) == core.string ||
+                                         field->holder == core.class || field->kind != KIND_REFERENCE)))
         *answer = value;
 }
 

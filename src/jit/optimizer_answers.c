@@ -42,7 +42,8 @@ void answer_element_value(LiveOracle *live, const uint32_t *arguments, Constant 
 static const Field *instance_field_at(const Class *class, uint32_t offset)
 {
     for (; class; class = class->super) {
-        for (const Field *field = class->fields; field != class->fields + class->field_count + class->injected_field_count; field++) {
+        for (const Field *field = class->fields;
+             field != class->fields + class->field_count + class->injected_field_count; field++) {
             if (field->offset == offset && !(field->access & ACCESS_STATIC))
                 return field;
         }
@@ -100,7 +101,8 @@ void answer_call_site_target(LiveOracle *live, const uint32_t *arguments, Number
 
 static const Object *box_cache(const Class *class)
 {
-    static KnownClass holders[] = { KNOWN_CLASS("java/lang/Integer$IntegerCache"), KNOWN_CLASS("java/lang/Long$LongCache") };
+    static KnownClass holders[] = { KNOWN_CLASS("java/lang/Integer$IntegerCache"),
+                                    KNOWN_CLASS("java/lang/Long$LongCache") };
     static KnownField caches[] = { KNOWN_FIELD("java/lang/Integer$IntegerCache", "cache"),
                                    KNOWN_FIELD("java/lang/Long$LongCache", "cache") };
     bool is_long = symbol_is(class->name, "java/lang/Long");
@@ -121,7 +123,8 @@ void answer_box(LiveOracle *live, const uint32_t *arguments, BoxInfo *answer)
 {
     const Class *class = live_class(live, arguments[0]);
     answer->cache = live_object_id(live, box_cache(class));
-    answer->value_offset = class_declared_field(class, symbol_intern((Utf8){ "value", strlen("value") }), nullptr)->offset;
+    answer->value_offset =
+        class_declared_field(class, symbol_intern((Utf8){ "value", strlen("value") }), nullptr)->offset;
 }
 
 void answer_referent_offset(LiveOracle *, const uint32_t *, Number *answer)
@@ -133,8 +136,8 @@ void answer_referent_offset(LiveOracle *, const uint32_t *, Number *answer)
 void answer_is_plainly_cloneable(LiveOracle *live, const uint32_t *arguments, Number *answer)
 {
     const Class *class = live_class(live, arguments[0]);
-    answer->value = class->head.shape == SHAPE_INSTANCE && class_is_initialized(class) && !class->has_finalizer &&
-                    class_is_subtype(class, core.cloneable);
+    answer->value = class->head.shape == SHAPE_INSTANCE && class_is_initialized(class) &&
+                    !class->has_finalizer && class_is_subtype(class, core.cloneable);
 }
 
 int32_t routine_ASSIGN_HASH(Reference object)

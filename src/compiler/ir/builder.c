@@ -164,7 +164,8 @@ Node *build_binary(Builder *builder, Operation op, Node *left, Node *right)
 Node *build_with_constant(Builder *builder, Operation op, Node *left, int64_t right)
 {
     bool is_shift = op >= IR_SHIFT_LEFT && op <= IR_SHIFT_RIGHT_UNSIGNED;
-    return build_binary(builder, op, left, graph_constant(builder->graph, is_shift ? TYPE_INT : left->type, right));
+    return build_binary(builder, op, left,
+                        graph_constant(builder->graph, is_shift ? TYPE_INT : left->type, right));
 }
 
 Node *build_narrow(Builder *builder, Node *value, Kind kind)

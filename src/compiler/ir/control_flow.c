@@ -75,7 +75,8 @@ static bool tidy_blocks(Graph *graph, uint32_t reachable)
         Block *block = *entry;
         if (block->mark != reachable)
             continue;
-        while (block_terminator(block)->op == IR_JUMP && block->successors.items[0]->predecessors.count == 1) {
+        while (block_terminator(block)->op == IR_JUMP &&
+               block->successors.items[0]->predecessors.count == 1) {
             has_replaced |= block->successors.items[0]->phis.count > 0;
             absorb_successor(graph, block);
         }
@@ -163,7 +164,8 @@ static void place_blocks(Graph *graph, const Nesting *nesting, Block *first)
 static void gather_loops(Graph *graph)
 {
     uint32_t count = graph->blocks.count;
-    Nesting nesting = { ARENA_ARRAY(graph->arena, Block *, count), ARENA_ARRAY(graph->arena, Block *, count) };
+    Nesting nesting = { ARENA_ARRAY(graph->arena, Block *, count),
+                        ARENA_ARRAY(graph->arena, Block *, count) };
     Block *first = nullptr;
     for (uint32_t i = count; i-- > 0;) {
         Block *block = graph->blocks.items[i];
@@ -221,7 +223,8 @@ void graph_analyze(Graph *graph)
         gather_loops(graph);
     find_frequencies(graph);
     VECTOR_FOR_EACH (block, &graph->blocks) {
-        if ((*block)->entry_state && !((*block)->successors.count == 1 && block_is_loop_header((*block)->successors.items[0])))
+        if ((*block)->entry_state &&
+            !((*block)->successors.count == 1 && block_is_loop_header((*block)->successors.items[0])))
             (*block)->entry_state = nullptr;
     }
 }

@@ -58,7 +58,8 @@ static Node *evaluate_integers(Graph *graph, const Node *node, int64_t left, int
     case IR_SHIFT_RIGHT:
         return graph_constant(graph, type, left >> count);
     case IR_SHIFT_RIGHT_UNSIGNED:
-        return graph_constant(graph, type, (int64_t)((type == TYPE_INT ? (uint32_t)left : (uint64_t)left) >> count));
+        return graph_constant(graph, type,
+                              (int64_t)((type == TYPE_INT ? (uint32_t)left : (uint64_t)left) >> count));
     default:
         return nullptr;
     }
@@ -74,9 +75,11 @@ static Node *fold_floating(Builder *builder, const Node *node)
     if (!node_is_constant(node->inputs[0])) {
         /* x / 2^n  =>  x * 2^-n */
         int exponent = 0;
-        if (node->op != IR_DIVIDE || fabs(frexp(right, &exponent)) != 0.5 || exponent < -100 || exponent > 100)
+        if (node->op != IR_DIVIDE || fabs(frexp(right, &exponent)) != 0.5 || exponent < -100 ||
+            exponent > 100)
             return nullptr;
-        return build_binary(builder, IR_MULTIPLY, node->inputs[0], floating_constant(graph, node->type, 1 / right));
+        return build_binary(builder, IR_MULTIPLY, node->inputs[0],
+                            floating_constant(graph, node->type, 1 / right));
     }
     double left = floating_value(node->inputs[0]);
     switch (node->op) {
@@ -155,8 +158,9 @@ static Node *fold_constant_right(Builder *builder, const Node *node, Node *left,
             return node->inputs[1];
         if (right == -1)
             return build_unary(builder, IR_NEGATE, node->type, left);
-        return is_power_of_two(right) ? build_with_constant(builder, IR_SHIFT_LEFT, left, __builtin_ctzll((uint64_t)right))
-                                      : nullptr;
+        return is_power_of_two(right)
+                   ? build_with_constant(builder, IR_SHIFT_LEFT, left, __builtin_ctzll((uint64_t)right))
+                   : nullptr;
     case IR_DIVIDE:
     case IR_REMAINDER:
         return fold_division(builder, node, left, right);
@@ -173,7 +177,8 @@ static Node *fold_constant_right(Builder *builder, const Node *node, Node *left,
 static Node *fold_rotation(Builder *builder, Node *up, Node *down)
 {
     if (!has_constant_right(up, IR_SHIFT_LEFT) || !has_constant_right(down, IR_SHIFT_RIGHT_UNSIGNED) ||
-        up->inputs[0] != down->inputs[0] || up->inputs[1]->constant + down->inputs[1]->constant != type_bits(up->type))
+        up->inputs[0] != down->inputs[0] ||
+        up->inputs[1]->constant + down->inputs[1]->constant != type_bits(up->type))
         return nullptr;
     Node *rotation = NODE(builder->graph, IR_ROTATE_LEFT, up->type, up->inputs[0]);
     rotation->constant = up->inputs[1]->constant;
@@ -220,7 +225,8 @@ static Node *fold_integers(Builder *builder, Node *node)
     case IR_OR:
         if (left == right)
             return left;
-        return left->op == IR_SHIFT_LEFT ? fold_rotation(builder, left, right) : fold_rotation(builder, right, left);
+        return left->op == IR_SHIFT_LEFT ? fold_rotation(builder, left, right)
+                                         : fold_rotation(builder, right, left);
     case IR_XOR:
         return left == right ? graph_constant(builder->graph, node->type, 0) : nullptr;
     default:
@@ -232,7 +238,8 @@ static Node *fold_binary(Builder *builder, Node *node)
 {
     Node *left = node->inputs[0];
     Node *right = node->inputs[1];
-    if (node_is(node, IS_COMMUTATIVE) && !node_is_constant(right) && (node_is_constant(left) || left->id > right->id)) {
+    if (node_is(node, IS_COMMUTATIVE) && !node_is_constant(right) &&
+        (node_is_constant(left) || left->id > right->id)) {
         node->inputs[0] = right;
         node->inputs[1] = left;
     }
@@ -244,7 +251,8 @@ static Node *convert_constant(Graph *graph, Type type, const Node *input)
     if (type_is_integer(input->type)) {
         if (type_is_integer(type))
             return graph_constant(graph, type, input->constant);
-        return floating_constant(graph, type, type == TYPE_FLOAT ? (float)input->constant : (double)input->constant);
+        return floating_constant(graph, type,
+                                 type == TYPE_FLOAT ? (float)input->constant : (double)input->constant);
     }
     double value = floating_value(input);
     if (type_is_floating(type))
@@ -260,8 +268,8 @@ static Node *fold_conversion(Builder *builder, const Node *node, Node *input)
     if (node_is_constant(input))
         return convert_constant(builder->graph, node->type, input);
     /* (int) (long) x  =>  x */
-    if (node->type == TYPE_INT && input->type == TYPE_LONG && (input->op == IR_CONVERT || input->op == IR_ZERO_EXTEND) &&
-        input->inputs[0]->type == TYPE_INT)
+    if (node->type == TYPE_INT && input->type == TYPE_LONG &&
+        (input->op == IR_CONVERT || input->op == IR_ZERO_EXTEND) && input->inputs[0]->type == TYPE_INT)
         return input->inputs[0];
     return nullptr;
 }
@@ -318,7 +326,8 @@ static bool holds_for(Relation relation, int64_t left, int64_t right)
 {
     if (left == right)
         return relation & WHEN_EQUAL;
-    return relation & (left < right ? WHEN_LESS : WHEN_GREATER) & ((uint64_t)left < (uint64_t)right ? WHEN_BELOW : WHEN_ABOVE);
+    return relation & (left < right ? WHEN_LESS : WHEN_GREATER) &
+           ((uint64_t)left < (uint64_t)right ? WHEN_BELOW : WHEN_ABOVE);
 }
 
 static Test constant_test(Graph *graph, bool holds)
@@ -353,7 +362,8 @@ static Test unwrap_choice(Graph *graph, Test test, int64_t if_true, int64_t if_f
 
 static bool is_mirror_load(const Node *node)
 {
-    return node->op == IR_LOAD && node->inputs[0]->type == TYPE_INT && node->constant == offsetof(ClassHead, mirror);
+    return node->op == IR_LOAD && node->inputs[0]->type == TYPE_INT &&
+           node->constant == offsetof(ClassHead, mirror);
 }
 
 /* x.getClass() == Y.class  =>  class_of x == Y */
@@ -370,7 +380,8 @@ static Test unwrap_mirrors(Graph *graph, Test test)
 static Node *as_int(Graph *graph, Node *wide)
 {
     if (node_is_constant(wide))
-        return wide->constant == (int32_t)wide->constant ? graph_int(graph, (int32_t)wide->constant) : nullptr;
+        return wide->constant == (int32_t)wide->constant ? graph_int(graph, (int32_t)wide->constant)
+                                                         : nullptr;
     return wide->op == IR_CONVERT && wide->inputs[0]->type == TYPE_INT ? wide->inputs[0] : nullptr;
 }
 

@@ -49,7 +49,8 @@ Relation relation_negate(Relation relation, Type type)
 
 Relation relation_swap(Relation relation)
 {
-    return (relation & (WHEN_EQUAL | WHEN_UNORDERED)) | (relation & WHEN_LESS_AND_BELOW ? WHEN_GREATER_AND_ABOVE : 0) |
+    return (relation & (WHEN_EQUAL | WHEN_UNORDERED)) |
+           (relation & WHEN_LESS_AND_BELOW ? WHEN_GREATER_AND_ABOVE : 0) |
            (relation & WHEN_GREATER_AND_ABOVE ? WHEN_LESS_AND_BELOW : 0) |
            (relation & WHEN_LESS_BUT_ABOVE ? WHEN_GREATER_BUT_BELOW : 0) |
            (relation & WHEN_GREATER_BUT_BELOW ? WHEN_LESS_BUT_ABOVE : 0);
@@ -226,7 +227,8 @@ Block *block_common_dominator(Block *first, Block *second)
 {
     while (first != second) {
         if (first->depth < second->depth) {
-            second = second->dominator_jump->depth >= first->depth ? second->dominator_jump : second->dominator;
+            second =
+                second->dominator_jump->depth >= first->depth ? second->dominator_jump : second->dominator;
         } else if (first->depth > second->depth) {
             first = first->dominator_jump->depth >= second->depth ? first->dominator_jump : first->dominator;
         } else {

@@ -106,14 +106,14 @@ constexpr Alias ALIAS_ANY = 63;
 
 typedef enum : uint16_t {
     NODE_PLAIN = 0,
-    NODE_IMMUTABLE = 1 << 0,      /* a load of a field that only its constructor writes */
-    NODE_PINNED = 1 << 1,         /* a load that must happen where it stands */
-    NODE_ACQUIRES = 1 << 2,       /* a load that later accesses must not pass */
-    NODE_BARRIER = 1 << 3,        /* a write that needs the collector's barrier */
-    NODE_STABLE = 1 << 4,         /* a constant array whose elements are set only once */
-    NODE_TESTS_BITS = 1 << 5,     /* a test that compares the AND of its inputs with zero */
-    NODE_NO_SAFEPOINT = 1 << 6,   /* a call of a leaf routine through its method's entry */
-    NODE_CHECKS_RANGE = 1 << 7,   /* a guard that is expected to hold for every index of a loop */
+    NODE_IMMUTABLE = 1 << 0,    /* a load of a field that only its constructor writes */
+    NODE_PINNED = 1 << 1,       /* a load that must happen where it stands */
+    NODE_ACQUIRES = 1 << 2,     /* a load that later accesses must not pass */
+    NODE_BARRIER = 1 << 3,      /* a write that needs the collector's barrier */
+    NODE_STABLE = 1 << 4,       /* a constant array whose elements are set only once */
+    NODE_TESTS_BITS = 1 << 5,   /* a test that compares the AND of its inputs with zero */
+    NODE_NO_SAFEPOINT = 1 << 6, /* a call of a leaf routine through its method's entry */
+    NODE_CHECKS_RANGE = 1 << 7, /* a guard that is expected to hold for every index of a loop */
 } __attribute__((flag_enum)) NodeFlags;
 
 typedef enum : uint8_t {
@@ -269,10 +269,9 @@ static inline Type type_of_kind(Kind kind)
 static inline Kind kind_of_type(Type type)
 {
     static const Kind kinds[TYPE_COUNT] = {
-        [TYPE_VOID] = KIND_VOID,     [TYPE_INT] = KIND_INT,
-        [TYPE_LONG] = KIND_LONG,     [TYPE_REFERENCE] = KIND_REFERENCE,
-        [TYPE_ADDRESS] = KIND_LONG,  [TYPE_FLOAT] = KIND_FLOAT,
-        [TYPE_DOUBLE] = KIND_DOUBLE, [TYPE_VECTOR] = KIND_VOID,
+        [TYPE_VOID] = KIND_VOID,           [TYPE_INT] = KIND_INT,      [TYPE_LONG] = KIND_LONG,
+        [TYPE_REFERENCE] = KIND_REFERENCE, [TYPE_ADDRESS] = KIND_LONG, [TYPE_FLOAT] = KIND_FLOAT,
+        [TYPE_DOUBLE] = KIND_DOUBLE,       [TYPE_VECTOR] = KIND_VOID,
     };
     return kinds[type];
 }

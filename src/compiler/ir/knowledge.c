@@ -82,7 +82,8 @@ static Range range_of_binary(const Node *node, Range left, Range right)
     case IR_AND:
         if (left.low < 0 && right.low < 0)
             return all;
-        return (Range){ 0, smaller(left.low < 0 ? all.high : left.high, right.low < 0 ? all.high : right.high) };
+        return (Range){ 0,
+                        smaller(left.low < 0 ? all.high : left.high, right.low < 0 ? all.high : right.high) };
     case IR_OR:
     case IR_XOR:
         if (left.low < 0 || right.low < 0 || left.high < 0 || right.high < 0)
@@ -163,8 +164,9 @@ ObjectType object_type_merge(Graph *graph, ObjectType first, ObjectType second)
 /* Both are true of one value. */
 static ObjectType object_type_meet(Graph *graph, ObjectType first, ObjectType second)
 {
-    bool prefers_second = !first.class.index || (!first.is_exact && second.class.index &&
-                                                 (second.is_exact || is_subtype(graph, second.class, first.class)));
+    bool prefers_second =
+        !first.class.index || (!first.is_exact && second.class.index &&
+                               (second.is_exact || is_subtype(graph, second.class, first.class)));
     ObjectType type = prefers_second ? second : first;
     type.is_non_null = first.is_non_null || second.is_non_null;
     return type;
@@ -218,7 +220,8 @@ static Range range_of_phi(const Node *phi)
 void knowledge_infer(Graph *graph, Node *node)
 {
     if (type_is_integer(node->type))
-        node->range = range_meet(node->range, node->op == IR_PHI ? range_of_phi(node) : range_of_operation(node));
+        node->range =
+            range_meet(node->range, node->op == IR_PHI ? range_of_phi(node) : range_of_operation(node));
     else if (node->type == TYPE_REFERENCE)
         node->object = object_type_meet(graph, node->object, type_of_operation(graph, node));
 }
@@ -293,7 +296,8 @@ ObjectType knowledge_type(Graph *graph, const Block *block, const Node *node)
                 type = object_type_meet(graph, type, fact->other->object);
             type.is_non_null |= fact->relation == WHEN_NOT_EQUAL && node_equals(fact->other, 0);
         } else if (fact->relation == WHEN_EQUAL || fact->relation == WHEN_SUBTYPE) {
-            type = object_type_meet(graph, type, (ObjectType){ node_class(fact->other), fact->relation == WHEN_EQUAL, true });
+            type = object_type_meet(
+                graph, type, (ObjectType){ node_class(fact->other), fact->relation == WHEN_EQUAL, true });
         }
     }
     return type;
@@ -323,7 +327,8 @@ static Relation outcomes_of_ranges(Range left, Range right)
     return possible;
 }
 
-static Relation outcomes_of_facts(const Block *block, const Node *left, const Node *right, bool is_subtype_test)
+static Relation outcomes_of_facts(const Block *block, const Node *left, const Node *right,
+                                  bool is_subtype_test)
 {
     Relation possible = is_subtype_test ? WHEN_SUBTYPE | WHEN_NOT_SUBTYPE : WHEN_ORDERED | WHEN_UNORDERED;
     const Fact *fact = left->facts;
@@ -365,8 +370,8 @@ static bool are_disjoint(Graph *graph, ObjectType type, ClassId class)
         return false;
     if (type.is_exact)
         return true;
-    return !oracle_class(graph->oracle, type.class)->is_secondary && !oracle_class(graph->oracle, class)->is_secondary &&
-           !is_subtype(graph, class, type.class);
+    return !oracle_class(graph->oracle, type.class)->is_secondary &&
+           !oracle_class(graph->oracle, class)->is_secondary && !is_subtype(graph, class, type.class);
 }
 
 static Relation outcomes_of_references(Graph *graph, const Block *block, const Node *left, const Node *right)
@@ -404,9 +409,11 @@ static Relation outcomes_of_class(Graph *graph, const Block *block, Test test)
     ClassId class = node_class(test.right);
     ObjectType type = knowledge_type(graph, block, object);
     if (relation_is_subtype_test(test.relation)) {
-        if ((type.class.index && is_subtype(graph, type.class, class)) || has_passed_subtype_test(graph, block, object, class))
+        if ((type.class.index && is_subtype(graph, type.class, class)) ||
+            has_passed_subtype_test(graph, block, object, class))
             return WHEN_SUBTYPE;
-        return are_disjoint(graph, type, class) ? WHEN_NOT_SUBTYPE : outcomes_of_facts(block, object, test.right, true);
+        return are_disjoint(graph, type, class) ? WHEN_NOT_SUBTYPE
+                                                : outcomes_of_facts(block, object, test.right, true);
     }
     if (type.is_exact)
         return type.class.index == class.index ? WHEN_EQUAL : WHEN_NOT_EQUAL;

@@ -35,9 +35,11 @@ const Effect *memory_merge(Graph *graph, const Block *block)
 void memory_record(Builder *builder, Node *node)
 {
     if (node->op == IR_STORE || node_is_allocation(node))
-        builder->memory = add_effect(builder->graph, (Effect){ builder->memory, node, node_stores(node), false });
+        builder->memory =
+            add_effect(builder->graph, (Effect){ builder->memory, node, node_stores(node), false });
     else
-        builder->memory = memory_summarize(builder->graph, builder->memory, node_stores(node), node_is_opaque(node));
+        builder->memory =
+            memory_summarize(builder->graph, builder->memory, node_stores(node), node_is_opaque(node));
 }
 
 /* Whether `other` is sure not to be the object that `allocation` makes. */
@@ -72,8 +74,9 @@ static bool may_overlap(const Node *first, const Node *second)
 
 static bool same_place(const Node *access, const Node *store)
 {
-    return access->inputs[0] == store->inputs[0] && same_index(access, store) && access->constant == store->constant &&
-           type_of_kind(access->kind) == type_of_kind(store->kind) && access_size(access) == access_size(store);
+    return access->inputs[0] == store->inputs[0] && same_index(access, store) &&
+           access->constant == store->constant && type_of_kind(access->kind) == type_of_kind(store->kind) &&
+           access_size(access) == access_size(store);
 }
 
 Node *memory_find_value(Builder *builder, Node *access)

@@ -44,7 +44,8 @@ static Test pop_test(Translator *translator, Opcode opcode)
 /* One method's profile of a lambda form would mix up all the handles that share the form. */
 static bool may_prune(const Translator *translator, uint64_t samples)
 {
-    return samples >= SAMPLE_MINIMUM && !(translator->activation->info->annotations & ANNOTATION_LAMBDA_FORM) &&
+    return samples >= SAMPLE_MINIMUM &&
+           !(translator->activation->info->annotations & ANNOTATION_LAMBDA_FORM) &&
            translator_may_speculate(translator, TRAP_UNREACHED);
 }
 
@@ -57,7 +58,8 @@ void translate_branch(Translator *translator)
     Test test = fold_test(&translator->builder, pop_test(translator, bytes[activation->bci]));
     Verdict verdict = knowledge_decide(translator->graph, translator->builder.block, test);
     BranchProfile profile = oracle_branch_profile(translator->oracle, activation->method, activation->bci);
-    if ((profile.taken == 0 || profile.not_taken == 0) && may_prune(translator, (uint64_t)profile.taken + profile.not_taken)) {
+    if ((profile.taken == 0 || profile.not_taken == 0) &&
+        may_prune(translator, (uint64_t)profile.taken + profile.not_taken)) {
         translate_guard(translator, profile.taken ? test : test_negate(test), TRAP_UNREACHED);
         verdict = profile.taken ? VERDICT_TRUE : VERDICT_FALSE;
     }
@@ -119,8 +121,9 @@ static KeyRanges find_ranges(Translator *translator, Range possible)
         uint32_t target = switch_target(&instruction, i);
         gap.high = key - 1;
         add_range(translator, &ranges, possible, gap);
-        add_range(translator, &ranges, possible,
-                  (KeyRange){ key, key, prunes && count == 0 ? UNREACHED_TARGET : target, (float)count + 0.1F });
+        add_range(
+            translator, &ranges, possible,
+            (KeyRange){ key, key, prunes && count == 0 ? UNREACHED_TARGET : target, (float)count + 0.1F });
         gap.low = key + 1;
     }
     gap.high = INT32_MAX;
@@ -198,8 +201,10 @@ static void build_bounded(Translator *translator, Node *key, KeyRange *ranges, u
         fork_to_case(translator, test_negate(inside), outside, last->target);
     } else {
         Graph *graph = translator->graph;
-        fork_to_case(translator, (Test){ WHEN_LESS, key, graph_int(graph, (int32_t)ranges[1].low) }, outside / 2, ranges[0].target);
-        fork_to_case(translator, (Test){ WHEN_GREATER, key, graph_int(graph, (int32_t)last[-1].high) }, outside / 2, last->target);
+        fork_to_case(translator, (Test){ WHEN_LESS, key, graph_int(graph, (int32_t)ranges[1].low) },
+                     outside / 2, ranges[0].target);
+        fork_to_case(translator, (Test){ WHEN_GREATER, key, graph_int(graph, (int32_t)last[-1].high) },
+                     outside / 2, last->target);
     }
     if (!translator_is_live(translator))
         return;
@@ -249,7 +254,8 @@ static void build_decisions(Translator *translator, Node *key, KeyRange *ranges,
     count = peel_dominant_cases(translator, key, ranges, count);
     if (!translator_is_live(translator))
         return;
-    bool is_dense = count >= TABLE_MINIMUM + 2 && ranges[count - 2].high - ranges[1].low < TABLE_SPARSENESS * count;
+    bool is_dense =
+        count >= TABLE_MINIMUM + 2 && ranges[count - 2].high - ranges[1].low < TABLE_SPARSENESS * count;
     if (count == 1)
         go_to_case(translator, ranges[0].target);
     else if (is_dense || (count == 3 && ranges[0].target == ranges[2].target))
@@ -262,6 +268,7 @@ void translate_switch(Translator *translator)
 {
     Node *key = operand_pop(translator);
     Range possible = knowledge_range(translator->builder.block, key);
-    KeyRanges ranges = find_ranges(translator, possible.low <= possible.high ? possible : range_of_type(TYPE_INT));
+    KeyRanges ranges =
+        find_ranges(translator, possible.low <= possible.high ? possible : range_of_type(TYPE_INT));
     build_decisions(translator, key, ranges.items, ranges.count);
 }

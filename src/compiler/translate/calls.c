@@ -15,7 +15,8 @@ ObjectType translate_declared_type(Translator *translator, MethodId method, uint
 
 static void emit_call(Translator *translator, const Call *call)
 {
-    Node *node = node_create(translator->graph, IR_CALL, type_of_kind(call->result), call->argument_count, call->arguments);
+    Node *node = node_create(translator->graph, IR_CALL, type_of_kind(call->result), call->argument_count,
+                             call->arguments);
     node->constant = call->method.index;
     node->kind = call->result;
     node->dispatch = call->dispatch;
@@ -31,9 +32,10 @@ static void trace_decision(const Translator *translator, const MethodInfo *calle
     FILE *trace = translator->graph->compilation->trace;
     if (!trace)
         return;
-    fprintf(trace, "%*s@ %u %s.%s (%u bytes, frequency %.3g) %s: %s\n", (int)translator->activation->nesting * 2, "",
-            translator->activation->bci, oracle_class(translator->oracle, callee->holder)->name, callee->name,
-            callee->code_length, translator->builder.block->frequency, decision.inlines ? "inlined" : "called", decision.reason);
+    fprintf(trace, "%*s@ %u %s.%s (%u bytes, frequency %.3g) %s: %s\n",
+            (int)translator->activation->nesting * 2, "", translator->activation->bci,
+            oracle_class(translator->oracle, callee->holder)->name, callee->name, callee->code_length,
+            translator->builder.block->frequency, decision.inlines ? "inlined" : "called", decision.reason);
 }
 
 /* With a constant handle or member, invokeBasic and the linkers are calls of what that stands for. */
@@ -42,13 +44,15 @@ static bool call_through_handle(Translator *translator, Call call, Intrinsic int
     const Node *handle = call.arguments[intrinsic == INTRINSIC_INVOKE_BASIC ? 0 : call.argument_count - 1];
     if (!node_is_constant(handle) || !handle->constant)
         return false;
-    const CallInfo *target = ORACLE_ASK(translator->oracle, CallInfo, HANDLE_TARGET, node_object(handle).index);
+    const CallInfo *target =
+        ORACLE_ASK(translator->oracle, CallInfo, HANDLE_TARGET, node_object(handle).index);
     if (target->dispatch == DISPATCH_UNRESOLVED)
         return false;
     const MethodInfo *info = oracle_method(translator->oracle, target->method);
     Kind result = kind_of_letter(*descriptor_result(info->descriptor));
     if (kind_on_stack(result) != kind_on_stack(call.result) ||
-        (target->dispatch == DISPATCH_STATIC && !oracle_class(translator->oracle, info->holder)->is_initialized))
+        (target->dispatch == DISPATCH_STATIC &&
+         !oracle_class(translator->oracle, info->holder)->is_initialized))
         return false;
     call.method = target->method;
     call.named_class = target->named_class;
@@ -97,7 +101,8 @@ static MethodId select_target(Translator *translator, const Call *call, ClassId 
 static bool call_sole_target(Translator *translator, const Call *call, ClassId known)
 {
     Oracle *oracle = translator->oracle;
-    bool is_narrower = known.index && !oracle_class(oracle, known)->is_secondary && oracle_is_subtype(oracle, known, call->named_class);
+    bool is_narrower = known.index && !oracle_class(oracle, known)->is_secondary &&
+                       oracle_is_subtype(oracle, known, call->named_class);
     if (call->dispatch == DISPATCH_INTERFACE && !is_narrower)
         return false;
     ClassId class = is_narrower ? known : call->named_class;
@@ -106,8 +111,9 @@ static bool call_sole_target(Translator *translator, const Call *call, ClassId k
     MethodId target = oracle_sole_target(oracle, class, call->method);
     if (!target.index)
         return false;
-    VECTOR_PUSH(translator->arena, &translator->graph->compilation->code.assumptions,
-                (Assumption){ .kind = ASSUME_SOLE_TARGET, .class = class, .method = call->method, .target = target });
+    VECTOR_PUSH(
+        translator->arena, &translator->graph->compilation->code.assumptions,
+        (Assumption){ .kind = ASSUME_SOLE_TARGET, .class = class, .method = call->method, .target = target });
     call_known_target(translator, *call, target);
     return true;
 }
@@ -115,8 +121,9 @@ static bool call_sole_target(Translator *translator, const Call *call, ClassId k
 static bool is_worth_testing_for(Translator *translator, Call call, MethodId target, float share)
 {
     call.method = target;
-    return share >= RECEIVER_SHARE && (oracle_method(translator->oracle, target)->intrinsic ||
-                                       inlining_decide(translator, &call, translator->builder.block->frequency * share).inlines);
+    return share >= RECEIVER_SHARE &&
+           (oracle_method(translator->oracle, target)->intrinsic ||
+            inlining_decide(translator, &call, translator->builder.block->frequency * share).inlines);
 }
 
 /* Leaves the builder where the receiver is none of the classes that were dealt with, if it can be. */
@@ -125,16 +132,21 @@ static void call_profiled_targets(Translator *translator, const Call *call)
     const Activation *activation = translator->activation;
     const TypeProfile *profile = oracle_type_profile(translator->oracle, activation->method, activation->bci);
     float total = (float)profile->counts[0] + (float)profile->counts[1] + (float)profile->other_count;
-    bool is_complete = profile->other_count == 0 && total >= SAMPLE_MINIMUM && translator_may_speculate(translator, TRAP_RECEIVER_TYPE);
+    bool is_complete = profile->other_count == 0 && total >= SAMPLE_MINIMUM &&
+                       translator_may_speculate(translator, TRAP_RECEIVER_TYPE);
     float remaining = total;
-    for (uint32_t i = 0; i < COUNT_OF(profile->classes) && profile->counts[i] && translator_is_live(translator); i++) {
+    for (uint32_t i = 0;
+         i < COUNT_OF(profile->classes) && profile->counts[i] && translator_is_live(translator); i++) {
         MethodId target = select_target(translator, call, profile->classes[i]);
         float count = (float)profile->counts[i];
-        if (!target.index || (!is_complete && !is_worth_testing_for(translator, *call, target, count / remaining)))
+        if (!target.index ||
+            (!is_complete && !is_worth_testing_for(translator, *call, target, count / remaining)))
             return;
-        Test matches = { WHEN_EQUAL, translate_class_of(translator, call->arguments[0]), graph_class(translator->graph, profile->classes[i]) };
+        Test matches = { WHEN_EQUAL, translate_class_of(translator, call->arguments[0]),
+                         graph_class(translator->graph, profile->classes[i]) };
         bool is_last = i == 1 || profile->counts[1] == 0;
-        if (is_complete && is_last && knowledge_decide(translator->graph, translator->builder.block, matches) != VERDICT_FALSE) {
+        if (is_complete && is_last &&
+            knowledge_decide(translator->graph, translator->builder.block, matches) != VERDICT_FALSE) {
             translate_guard(translator, matches, TRAP_RECEIVER_TYPE);
             call_known_target(translator, *call, target);
             return;
@@ -169,7 +181,8 @@ static void call_virtually(Translator *translator, const Call *call)
 static void translate_call(Translator *translator, Call call)
 {
     if (call.dispatch == DISPATCH_STATIC) {
-        if (translate_initialization_check(translator, oracle_method(translator->oracle, call.method)->holder))
+        if (translate_initialization_check(translator,
+                                           oracle_method(translator->oracle, call.method)->holder))
             call_known_target(translator, call, call.method);
     } else if (translate_null_check(translator, call.arguments[0])) {
         if (call.dispatch == DISPATCH_DIRECT)

@@ -35,7 +35,8 @@ static bool expects_exception(const Translator *translator, bool is_sure_to_thro
             oracle_has_trapped(translator->oracle, catcher->method, catcher->bci, TRAP_EXCEPTION));
 }
 
-static Node *create_routine_call(Translator *translator, Routine routine, Kind result, uint32_t count, Node *const *arguments)
+static Node *create_routine_call(Translator *translator, Routine routine, Kind result, uint32_t count,
+                                 Node *const *arguments)
 {
     Node *call = node_create(translator->graph, IR_CALL_RUNTIME, type_of_kind(result), count, arguments);
     call->constant = routine;
@@ -76,7 +77,8 @@ static bool try_handlers(Translator *translator, Activation *catcher, Node *exce
         ClassId class = oracle_class_reference(translator->oracle, catcher->method, row->class_index);
         if (!class.index)
             return false;
-        Test matches = { WHEN_SUBTYPE, translate_class_of(translator, exception), graph_class(translator->graph, class) };
+        Test matches = { WHEN_SUBTYPE, translate_class_of(translator, exception),
+                         graph_class(translator->graph, class) };
         Block *caught = translate_fork(translator, matches, 0.9F);
         Block *rest = translate_leave(translator);
         if (translate_resume(translator, caught))
@@ -102,8 +104,9 @@ static void dispatch_exception(Translator *translator, Node *exception)
 static Node *add_call(Translator *translator, Node *call, Resumption resumption, bool is_sure_to_throw)
 {
     Builder *builder = &translator->builder;
-    call->state = resumption == RESUME_REEXECUTE ? translate_state_before(translator)
-                                                 : translate_state(translator, translator->activation->top, resumption);
+    call->state = resumption == RESUME_REEXECUTE
+                      ? translate_state_before(translator)
+                      : translate_state(translator, translator->activation->top, resumption);
     builder_add(builder, call);
     if (!expects_exception(translator, is_sure_to_throw))
         return call;
@@ -126,10 +129,12 @@ Node *translate_call_node(Translator *translator, Node *call, Resumption resumpt
     return add_call(translator, call, resumption, false);
 }
 
-Node *translate_routine(Translator *translator, Routine routine, Kind result, uint32_t count, Node *const *arguments)
+Node *translate_routine(Translator *translator, Routine routine, Kind result, uint32_t count,
+                        Node *const *arguments)
 {
     Resumption resumption = result == KIND_VOID ? RESUME_REEXECUTE : RESUME_AFTER_ROUTINE;
-    return add_call(translator, create_routine_call(translator, routine, result, count, arguments), resumption, false);
+    return add_call(translator, create_routine_call(translator, routine, result, count, arguments),
+                    resumption, false);
 }
 
 bool translate_check(Translator *translator, Test test, TrapReason reason, Routine routine, uint32_t count,
@@ -141,7 +146,8 @@ bool translate_check(Translator *translator, Test test, TrapReason reason, Routi
     }
     Block *passes = translate_fork(translator, test, 1 - RARELY * 10);
     if (translator_is_live(translator)) {
-        add_call(translator, create_routine_call(translator, routine, KIND_VOID, count, arguments), RESUME_REEXECUTE, true);
+        add_call(translator, create_routine_call(translator, routine, KIND_VOID, count, arguments),
+                 RESUME_REEXECUTE, true);
         end_unreachable(translator);
     }
     return translate_resume(translator, passes);
@@ -149,8 +155,9 @@ bool translate_check(Translator *translator, Test test, TrapReason reason, Routi
 
 bool translate_null_check(Translator *translator, Node *object)
 {
-    return object->object.is_non_null || translate_check(translator, test_negate(translator_is_null(translator, object)),
-                                                         TRAP_NULL_CHECK, ROUTINE_THROW_NULL_POINTER, 0, nullptr);
+    return object->object.is_non_null ||
+           translate_check(translator, test_negate(translator_is_null(translator, object)), TRAP_NULL_CHECK,
+                           ROUTINE_THROW_NULL_POINTER, 0, nullptr);
 }
 
 void translate_throw(Translator *translator, Node *exception)

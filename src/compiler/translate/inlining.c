@@ -60,7 +60,8 @@ static bool is_exception_constructor(Translator *translator, const MethodInfo *c
 {
     if (callee->name[0] != '<')
         return false;
-    for (ClassId class = callee->holder; class.index; class = oracle_class(translator->oracle, class)->super) {
+    for (ClassId class = callee->holder; class.index;
+         class = oracle_class(translator->oracle, class)->super) {
         if (strcmp(oracle_class(translator->oracle, class)->name, "java/lang/Throwable") == 0)
             return true;
     }

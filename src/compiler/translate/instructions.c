@@ -15,7 +15,8 @@ static void translate_constant(Translator *translator, Opcode opcode, const uint
         operand_push(translator, graph_constant(graph, TYPE_LONG, opcode - OP_LCONST_0));
         break;
     case OP_FCONST_0 ... OP_FCONST_2:
-        operand_push(translator, graph_constant(graph, TYPE_FLOAT, (Slot){ .f = (float)(opcode - OP_FCONST_0) }.i));
+        operand_push(translator,
+                     graph_constant(graph, TYPE_FLOAT, (Slot){ .f = (float)(opcode - OP_FCONST_0) }.i));
         break;
     case OP_DCONST_0 ... OP_DCONST_1:
         operand_push(translator, graph_constant(graph, TYPE_DOUBLE, (Slot){ .d = opcode - OP_DCONST_0 }.j));
@@ -27,8 +28,8 @@ static void translate_constant(Translator *translator, Opcode opcode, const uint
         operand_push(translator, graph_int(graph, (int16_t)read_u2(at + 1)));
         break;
     default:
-        Constant constant =
-            oracle_constant(translator->oracle, translator->activation->method, opcode == OP_LDC ? at[1] : read_u2(at + 1));
+        Constant constant = oracle_constant(translator->oracle, translator->activation->method,
+                                            opcode == OP_LDC ? at[1] : read_u2(at + 1));
         if (constant.kind == KIND_VOID)
             translate_trap(translator, TRAP_UNRESOLVED);
         else
@@ -99,7 +100,8 @@ static void translate_order(Translator *translator, Opcode opcode)
 static void translate_arithmetic(Translator *translator, Opcode opcode)
 {
     static const Operation by_fours[] = { IR_ADD, IR_SUBTRACT, IR_MULTIPLY, IR_DIVIDE, IR_REMAINDER };
-    static const Operation by_twos[] = { IR_SHIFT_LEFT, IR_SHIFT_RIGHT, IR_SHIFT_RIGHT_UNSIGNED, IR_AND, IR_OR, IR_XOR };
+    static const Operation by_twos[] = { IR_SHIFT_LEFT, IR_SHIFT_RIGHT, IR_SHIFT_RIGHT_UNSIGNED,
+                                         IR_AND,        IR_OR,          IR_XOR };
     static const Kind narrow_kinds[] = { KIND_BYTE, KIND_CHAR, KIND_SHORT };
     Builder *builder = &translator->builder;
     switch (opcode) {
@@ -110,14 +112,16 @@ static void translate_arithmetic(Translator *translator, Opcode opcode)
         translate_binary(translator, by_twos[(opcode - OP_ISHL) / 2]);
         break;
     case OP_I2B ... OP_I2S:
-        operand_push(translator, build_narrow(builder, operand_pop(translator), narrow_kinds[opcode - OP_I2B]));
+        operand_push(translator,
+                     build_narrow(builder, operand_pop(translator), narrow_kinds[opcode - OP_I2B]));
         break;
     case OP_LCMP ... OP_DCMPG:
         translate_order(translator, opcode);
         break;
     default:
         Type type = type_of_kind(kind_of_letter(opcode_table[opcode].effect[2]));
-        operand_push(translator, build_unary(builder, opcode <= OP_DNEG ? IR_NEGATE : IR_CONVERT, type, operand_pop(translator)));
+        operand_push(translator, build_unary(builder, opcode <= OP_DNEG ? IR_NEGATE : IR_CONVERT, type,
+                                             operand_pop(translator)));
     }
 }
 

@@ -5,13 +5,15 @@ static const struct {
     Expander *expand;
     uint32_t argument;
 } expanders[INTRINSIC_COUNT] = {
-#define EXPANDED(name, class, method, descriptor, expander, argument) [INTRINSIC_##name] = { expand_##expander, argument },
+#define EXPANDED(name, class, method, descriptor, expander, argument) \
+    [INTRINSIC_##name] = { expand_##expander, argument },
 #include "compiler/optimizer_intrinsics.def"
 };
 
 bool intrinsic_expand(Translator *translator, Call *call, Intrinsic intrinsic)
 {
-    return expanders[intrinsic].expand && expanders[intrinsic].expand(translator, call, expanders[intrinsic].argument);
+    return expanders[intrinsic].expand &&
+           expanders[intrinsic].expand(translator, call, expanders[intrinsic].argument);
 }
 
 bool intrinsic_require(Translator *translator, Call *call, Test test)
@@ -21,7 +23,8 @@ bool intrinsic_require(Translator *translator, Call *call, Test test)
     if (translator_may_speculate(translator, TRAP_INTRINSIC))
         translate_guard(translator, test, TRAP_INTRINSIC);
     else
-        translate_add_outcome_at(translator, &call->slow_paths, translate_fork(translator, test_negate(test), RARELY), nullptr);
+        translate_add_outcome_at(translator, &call->slow_paths,
+                                 translate_fork(translator, test_negate(test), RARELY), nullptr);
     return translator_is_live(translator);
 }
 
@@ -36,7 +39,8 @@ bool expand_operation(Translator *translator, Call *call, uint32_t argument)
     Operation op = (Operation)argument;
     if ((op == IR_MINIMUM || op == IR_MAXIMUM) && kind_is_floating(call->result))
         return false;
-    Node *node = node_create(translator->graph, op, type_of_kind(call->result), call->argument_count, call->arguments);
+    Node *node =
+        node_create(translator->graph, op, type_of_kind(call->result), call->argument_count, call->arguments);
     return intrinsic_return(translator, call, builder_add(&translator->builder, node));
 }
 
@@ -50,9 +54,13 @@ bool expand_round(Translator *translator, Call *call, uint32_t argument)
 bool expand_unsigned_division(Translator *translator, Call *call, uint32_t argument)
 {
     Node *divisor = call->arguments[1];
-    if (!intrinsic_require(translator, call, (Test){ WHEN_NOT_EQUAL, divisor, graph_constant(translator->graph, divisor->type, 0) }))
+    if (!intrinsic_require(
+            translator, call,
+            (Test){ WHEN_NOT_EQUAL, divisor, graph_constant(translator->graph, divisor->type, 0) }))
         return true;
-    return intrinsic_return(translator, call, build_binary(&translator->builder, (Operation)argument, call->arguments[0], divisor));
+    return intrinsic_return(
+        translator, call,
+        build_binary(&translator->builder, (Operation)argument, call->arguments[0], divisor));
 }
 
 bool expand_box(Translator *translator, Call *call, uint32_t argument)
@@ -74,7 +82,9 @@ bool expand_check_index(Translator *translator, Call *call, uint32_t)
 {
     Node *index = call->arguments[0];
     Node *length = call->arguments[1];
-    intrinsic_require(translator, call, (Test){ WHEN_GREATER_EQUAL, length, graph_constant(translator->graph, length->type, 0) });
+    intrinsic_require(
+        translator, call,
+        (Test){ WHEN_GREATER_EQUAL, length, graph_constant(translator->graph, length->type, 0) });
     intrinsic_require(translator, call, (Test){ WHEN_BELOW, index, length });
     return intrinsic_return(translator, call, index);
 }
@@ -87,7 +97,8 @@ bool expand_fence(Translator *translator, Call *call, uint32_t argument)
 
 bool expand_is_constant(Translator *translator, Call *call, uint32_t)
 {
-    return intrinsic_return(translator, call, graph_int(translator->graph, node_is_constant(call->arguments[0])));
+    return intrinsic_return(translator, call,
+                            graph_int(translator->graph, node_is_constant(call->arguments[0])));
 }
 
 /* A guarded method handle counts its own outcomes, in an array of two. */
@@ -97,14 +108,19 @@ bool expand_profile_boolean(Translator *translator, Call *call, uint32_t)
     const Node *counters = call->arguments[1];
     if (!node_is_constant(counters) || !counters->constant)
         return false;
-    float no = (float)ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(counters).index, 0)->bits;
-    float yes = (float)ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(counters).index, 1)->bits;
+    float no =
+        (float)ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(counters).index, 0)->bits;
+    float yes =
+        (float)ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(counters).index, 1)->bits;
     Test is_true = { WHEN_NOT_EQUAL, call->arguments[0], graph_int(graph, 0) };
-    if ((no == 0 || yes == 0) && no + yes >= SAMPLE_MINIMUM && translator_may_speculate(translator, TRAP_INTRINSIC)) {
+    if ((no == 0 || yes == 0) && no + yes >= SAMPLE_MINIMUM &&
+        translator_may_speculate(translator, TRAP_INTRINSIC)) {
         translate_guard(translator, yes > 0 ? is_true : test_negate(is_true), TRAP_INTRINSIC);
         return intrinsic_return(translator, call, graph_int(graph, yes > 0));
     }
-    translate_add_outcome_at(translator, call->outcomes, translate_fork(translator, is_true, (yes + 1) / (yes + no + 2)), graph_int(graph, 1));
+    translate_add_outcome_at(translator, call->outcomes,
+                             translate_fork(translator, is_true, (yes + 1) / (yes + no + 2)),
+                             graph_int(graph, 1));
     return intrinsic_return(translator, call, graph_int(graph, 0));
 }
 
@@ -121,6 +137,7 @@ bool expand_current_thread(Translator *translator, Call *call, uint32_t)
     if (translator->changes_current_thread)
         return expand_thread_field(translator, call, offsetof(ThreadHead, current_thread));
     Node *thread = node_create(translator->graph, IR_CURRENT_THREAD, TYPE_REFERENCE, 0, nullptr);
-    thread->object = (ObjectType){ .class = oracle_method(translator->oracle, call->method)->holder, .is_non_null = true };
+    thread->object =
+        (ObjectType){ .class = oracle_method(translator->oracle, call->method)->holder, .is_non_null = true };
     return intrinsic_return(translator, call, builder_add(&translator->builder, thread));
 }

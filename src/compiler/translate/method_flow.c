@@ -79,7 +79,8 @@ static void link_blocks(Linker *linker, const BlockNumbers *instructions)
             link_to(linker, block->end);
         visit_targets(linker, bci, link_to);
         block->normal_count = block->successors.count;
-        for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++) {
+        for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count;
+             row++) {
             if (row->start < block->end && row->end > block->start)
                 link_to(linker, row->handler);
         }
@@ -95,7 +96,8 @@ static bool update_liveness(const MethodFlow *flow, uint32_t bci, uint32_t next,
         bit_set_copy(scratch, method_flow_live(flow, next));
     } else {
         for (uint32_t i = 0; i < block->normal_count; i++)
-            bit_set_add_all(scratch, method_flow_live(flow, flow->blocks.items[block->successors.items[i]].start));
+            bit_set_add_all(scratch,
+                            method_flow_live(flow, flow->blocks.items[block->successors.items[i]].start));
     }
     LocalAccess local = bytecode_local_access(code->bytes, bci);
     if (local.action == LOCAL_STORE)
@@ -158,7 +160,8 @@ static void add_assigned_locals(const MethodFlow *flow, uint32_t number, BitSet 
 }
 
 /* `position` is 0 for a block that is left out, and grows along the order. */
-static BitSet find_loop_locals(Arena *arena, const MethodFlow *flow, uint16_t header, const uint32_t *position)
+static BitSet find_loop_locals(Arena *arena, const MethodFlow *flow, uint16_t header,
+                               const uint32_t *position)
 {
     BlockNumbers pending = {};
     VECTOR_FOR_EACH (source, &flow->blocks.items[header].predecessors) {
@@ -225,7 +228,8 @@ Kind method_flow_local_kind(Arena *arena, const MethodFlow *flow, uint32_t block
         if (bit_set_has(seen, number) || !bit_set_has(method_flow_live(flow, current->start), local))
             continue;
         bit_set_add(seen, number);
-        for (uint32_t bci = current->start; bci < current->end; bci += bytecode_length(flow->code->bytes, bci)) {
+        for (uint32_t bci = current->start; bci < current->end;
+             bci += bytecode_length(flow->code->bytes, bci)) {
             LocalAccess access = bytecode_local_access(flow->code->bytes, bci);
             if (access.action != LOCAL_UNTOUCHED && access.index == local) {
                 if (access.action == LOCAL_STORE)

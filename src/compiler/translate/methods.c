@@ -19,7 +19,8 @@ static const MethodFlow *flow_of(Translator *translator, MethodId method)
         VECTOR_PUSH(translator->arena, &translator->flows, nullptr);
     MethodFlow **flow = &translator->flows.items[method.index];
     if (!*flow)
-        *flow = method_flow_create(translator->graph->compilation, oracle_bytecode(translator->oracle, method));
+        *flow =
+            method_flow_create(translator->graph->compilation, oracle_bytecode(translator->oracle, method));
     return *flow;
 }
 
@@ -43,19 +44,23 @@ static Activation activation_create(Translator *translator, MethodId method)
 
 static Arrival arrival_create(Translator *translator, const Activation *activation, Block *block)
 {
-    return (Arrival){ block, arena_copy(translator->arena, (void *)activation->values, activation->top * sizeof(Node *)),
-                      activation->top };
+    return (Arrival){
+        block, arena_copy(translator->arena, (void *)activation->values, activation->top * sizeof(Node *)),
+        activation->top
+    };
 }
 
 static bool is_plain_return(const Activation *activation, uint32_t bci)
 {
     uint8_t opcode = activation->code->bytes[bci];
-    return (opcode == OP_IRETURN || opcode == OP_ARETURN) && !(activation->info->access & ACCESS_SYNCHRONIZED);
+    return (opcode == OP_IRETURN || opcode == OP_ARETURN) &&
+           !(activation->info->access & ACCESS_SYNCHRONIZED);
 }
 
 void translate_jump(Translator *translator, Activation *activation, uint32_t bci)
 {
-    if (translator_is_live(translator) && activation == translator->activation && is_plain_return(activation, bci)) {
+    if (translator_is_live(translator) && activation == translator->activation &&
+        is_plain_return(activation, bci)) {
         translate_return(translator, activation->values[activation->top - 1]);
         return;
     }
@@ -123,7 +128,8 @@ static float estimate_header_frequency(Translator *translator, float entry_frequ
         float count = (float)profile.taken + (float)profile.not_taken;
         if (count == 0)
             break;
-        return __builtin_fmaxf(entry_frequency, activation->frequency * count / ((float)activation->profile->invocations + 1));
+        return __builtin_fmaxf(entry_frequency,
+                               activation->frequency * count / ((float)activation->profile->invocations + 1));
     }
     return entry_frequency * ASSUMED_TRIPS;
 }
@@ -216,8 +222,9 @@ static void translate_body(Translator *translator, uint32_t entry_bci)
         if (entry-- == 0)
             return;
         uint32_t start = flow->blocks.items[entry].start;
-        FlowOrder order = entry == 0 ? flow->from_start
-                                     : method_flow_order(translator->arena, flow, entry, start <= entry_bci ? start : 0);
+        FlowOrder order =
+            entry == 0 ? flow->from_start
+                       : method_flow_order(translator->arena, flow, entry, start <= entry_bci ? start : 0);
         translate_round(translator, &order);
     }
     compilation_abandon(translator->graph->compilation, "the control flow is too tangled");
@@ -231,7 +238,8 @@ static void translate_from_start(Translator *translator, Node *const *arguments,
         activation->values[slot] = arguments[i];
     if (activation->info->access & ACCESS_SYNCHRONIZED) {
         Node *owner = activation->info->access & ACCESS_STATIC
-                          ? graph_constant(graph, TYPE_REFERENCE, oracle_mirror(graph->oracle, activation->info->holder).index)
+                          ? graph_constant(graph, TYPE_REFERENCE,
+                                           oracle_mirror(graph->oracle, activation->info->holder).index)
                           : arguments[0];
         Node *lock = NODE(graph, IR_LOCK, TYPE_VOID, owner);
         lock->constant = LOCK_METHOD;
@@ -254,12 +262,14 @@ void translate_return(Translator *translator, Node *value)
 {
     const Activation *activation = translator->activation;
     if (value && value->type == TYPE_INT)
-        value = build_narrow(&translator->builder, value, kind_of_letter(*descriptor_result(activation->info->descriptor)));
+        value = build_narrow(&translator->builder, value,
+                             kind_of_letter(*descriptor_result(activation->info->descriptor)));
     translate_unlock_method(translator, activation);
     if (activation->returns)
         translate_add_outcome(translator, activation->returns, value);
     else
-        builder_end(&translator->builder, node_create(translator->graph, IR_RETURN, TYPE_VOID, value ? 1 : 0, &value));
+        builder_end(&translator->builder,
+                    node_create(translator->graph, IR_RETURN, TYPE_VOID, value ? 1 : 0, &value));
 }
 
 void translate_inlined(Translator *translator, const Call *call, bool is_forced)
@@ -290,14 +300,17 @@ static void enter_normally(Translator *translator)
     uint32_t counts[2] = {};
     uint32_t count = 0;
     if (!(root->info->access & ACCESS_STATIC)) {
-        Node *receiver = parameters[count++] = add_input(translator, IR_PARAMETER, KIND_REFERENCE, counts[0]++);
+        Node *receiver = parameters[count++] =
+            add_input(translator, IR_PARAMETER, KIND_REFERENCE, counts[0]++);
         receiver->object = object_type_declared(translator->graph, root->info->holder);
         receiver->object.is_non_null = true;
     }
     uint32_t position = 0;
-    for (const char *type = root->info->descriptor + 1; *type != ')'; type = descriptor_skip_type(type), position++) {
+    for (const char *type = root->info->descriptor + 1; *type != ')';
+         type = descriptor_skip_type(type), position++) {
         Kind kind = kind_of_letter(*type);
-        Node *parameter = parameters[count++] = add_input(translator, IR_PARAMETER, kind, counts[kind_is_floating(kind)]++);
+        Node *parameter = parameters[count++] =
+            add_input(translator, IR_PARAMETER, kind, counts[kind_is_floating(kind)]++);
         if (kind == KIND_REFERENCE)
             parameter->object = translate_declared_type(translator, root->method, position);
     }
@@ -309,7 +322,8 @@ static void enter_loop(Translator *translator, uint32_t bci)
     Activation *root = translator->activation;
     BitSet live = method_flow_live(root->flow, bci);
     translator->graph->osr_local_count = root->code->max_locals;
-    for (uint32_t local = bit_set_next(live, 0); local != BIT_SET_END; local = bit_set_next(live, local + 1)) {
+    for (uint32_t local = bit_set_next(live, 0); local != BIT_SET_END;
+         local = bit_set_next(live, local + 1)) {
         Kind kind = method_flow_local_kind(translator->arena, root->flow, root->flow->block_at[bci], local);
         if (kind != KIND_VOID)
             root->values[local] = add_input(translator, IR_OSR_LOCAL, kind, local);

@@ -22,10 +22,12 @@ static Node *class_of_mirror(Translator *translator, Node *mirror)
     }
     if (mirror->op == IR_LOAD && mirror->inputs[0]->type == TYPE_INT)
         return mirror->inputs[0];
-    return translate_class_field(translator, mirror, oracle_mirror_class_offset(translator->oracle), KIND_INT);
+    return translate_class_field(translator, mirror, oracle_mirror_class_offset(translator->oracle),
+                                 KIND_INT);
 }
 
-static Node *call_leaf(Translator *translator, Routine routine, Type type, Alias alias, uint32_t count, Node *const *arguments)
+static Node *call_leaf(Translator *translator, Routine routine, Type type, Alias alias, uint32_t count,
+                       Node *const *arguments)
 {
     Node *call = node_create(translator->graph, IR_CALL_LEAF, type, count, arguments);
     call->constant = routine;
@@ -48,7 +50,8 @@ bool expand_get_class(Translator *translator, Call *call, uint32_t)
 
 bool expand_is_instance(Translator *translator, Call *call, uint32_t)
 {
-    translate_instance_test(translator, call->arguments[1], class_of_mirror(translator, call->arguments[0]), call->outcomes);
+    translate_instance_test(translator, call->arguments[1], class_of_mirror(translator, call->arguments[0]),
+                            call->outcomes);
     return true;
 }
 
@@ -56,7 +59,8 @@ bool expand_is_assignable_from(Translator *translator, Call *call, uint32_t)
 {
     if (!require_non_null(translator, call, call->arguments[1]))
         return true;
-    Test test = { WHEN_SUBTYPE, class_of_mirror(translator, call->arguments[1]), class_of_mirror(translator, call->arguments[0]) };
+    Test test = { WHEN_SUBTYPE, class_of_mirror(translator, call->arguments[1]),
+                  class_of_mirror(translator, call->arguments[0]) };
     return intrinsic_return(translator, call, build_test(&translator->builder, test));
 }
 
@@ -65,12 +69,14 @@ bool expand_cast(Translator *translator, Call *call, uint32_t)
     Node *object = call->arguments[1];
     Node *class = class_of_mirror(translator, call->arguments[0]);
     ClassId known = translator_type_of(translator, object).class;
-    if (class->op == IR_CLASS && known.index && oracle_is_subtype(translator->oracle, known, node_class(class)))
+    if (class->op == IR_CLASS && known.index &&
+        oracle_is_subtype(translator->oracle, known, node_class(class)))
         return intrinsic_return(translator, call, object);
     Block *is_null = translate_fork(translator, translator_is_null(translator, object), 0.1F);
     translate_add_outcome_at(translator, call->outcomes, is_null, graph_null(translator->graph));
     if (translator_is_live(translator))
-        intrinsic_require(translator, call, (Test){ WHEN_SUBTYPE, translate_class_of(translator, object), class });
+        intrinsic_require(translator, call,
+                          (Test){ WHEN_SUBTYPE, translate_class_of(translator, object), class });
     return intrinsic_return(translator, call, object);
 }
 
@@ -95,20 +101,27 @@ bool expand_identity_hash(Translator *translator, Call *call, uint32_t)
     Builder *builder = &translator->builder;
     Node *object = call->arguments[0];
     Node *zero = graph_int(translator->graph, 0);
-    translate_add_outcome_at(translator, call->outcomes, translate_fork(translator, translator_is_null(translator, object), RARELY), zero);
+    translate_add_outcome_at(translator, call->outcomes,
+                             translate_fork(translator, translator_is_null(translator, object), RARELY),
+                             zero);
     if (!translator_is_live(translator))
         return true;
     Node *status = access_create(translator, object, zero, nullptr, KIND_INT, ALIAS_ANY);
     status->constant = offsetof(Object, status);
     status->flags = NODE_PINNED;
-    Node *hash = build_with_constant(builder, IR_SHIFT_RIGHT_UNSIGNED, builder_add(builder, status), STATUS_HASH_SHIFT);
-    translate_add_outcome_at(translator, call->outcomes, translate_fork(translator, (Test){ WHEN_NOT_EQUAL, hash, zero }, 0.99F), hash);
-    return intrinsic_return(translator, call, call_leaf(translator, ROUTINE_ASSIGN_HASH, TYPE_INT, ALIAS_NONE, NODE_LIST(object)));
+    Node *hash = build_with_constant(builder, IR_SHIFT_RIGHT_UNSIGNED, builder_add(builder, status),
+                                     STATUS_HASH_SHIFT);
+    translate_add_outcome_at(translator, call->outcomes,
+                             translate_fork(translator, (Test){ WHEN_NOT_EQUAL, hash, zero }, 0.99F), hash);
+    return intrinsic_return(
+        translator, call,
+        call_leaf(translator, ROUTINE_ASSIGN_HASH, TYPE_INT, ALIAS_NONE, NODE_LIST(object)));
 }
 
 bool expand_refers_to(Translator *translator, Call *call, uint32_t)
 {
-    Node *load = access_create(translator, call->arguments[0], graph_int(translator->graph, 0), nullptr, KIND_REFERENCE, ALIAS_ANY);
+    Node *load = access_create(translator, call->arguments[0], graph_int(translator->graph, 0), nullptr,
+                               KIND_REFERENCE, ALIAS_ANY);
     load->constant = ORACLE_ASK(translator->oracle, Number, REFERENT_OFFSET, 0)->value;
     load->flags = NODE_PINNED;
     Test test = { WHEN_EQUAL, builder_add(&translator->builder, load), call->arguments[1] };
@@ -138,7 +151,8 @@ typedef struct {
 static void copy_elements(Translator *translator, Copy copy, Kind kind)
 {
     Builder *builder = &translator->builder;
-    Node *size = build_with_constant(builder, IR_MULTIPLY, build_unary(builder, IR_ZERO_EXTEND, TYPE_LONG, copy.count), kind_size(kind));
+    Node *size = build_with_constant(
+        builder, IR_MULTIPLY, build_unary(builder, IR_ZERO_EXTEND, TYPE_LONG, copy.count), kind_size(kind));
     Node *to = element_address(translator, copy.target, copy.target_index, kind);
     Node *from = element_address(translator, copy.source, copy.source_index, kind);
     call_leaf(translator, ROUTINE_COPY_MEMORY, TYPE_VOID, alias_of_array(kind), NODE_LIST(to, from, size));
@@ -167,7 +181,8 @@ bool expand_clone(Translator *translator, Call *call, uint32_t)
     const ClassInfo *info = known_class_info(translator, original);
     if (info && info->shape >= SHAPE_PRIMITIVE_ARRAY) {
         Node *length = build_unary(&translator->builder, IR_LENGTH, TYPE_INT, original);
-        Node *copy = translate_new_array(translator, translate_class_of(translator, original), info->element_kind, length);
+        Node *copy = translate_new_array(translator, translate_class_of(translator, original),
+                                         info->element_kind, length);
         Node *zero = graph_int(translator->graph, 0);
         copy->object = (ObjectType){ type.class, type.is_exact, true };
         copy_elements(translator, (Copy){ original, zero, copy, zero, length }, info->element_kind);
@@ -176,26 +191,35 @@ bool expand_clone(Translator *translator, Call *call, uint32_t)
     if (!info || info->instance_size > INSTANCE_SIZE_LIMIT ||
         !ORACLE_ASK(translator->oracle, Number, IS_PLAINLY_CLONEABLE, type.class.index)->value)
         return false;
-    if (!type.is_exact && oracle_sole_concrete_subtype(translator->oracle, type.class).index != type.class.index)
+    if (!type.is_exact &&
+        oracle_sole_concrete_subtype(translator->oracle, type.class).index != type.class.index)
         return false;
-    Test is_as_known = { WHEN_EQUAL, translate_class_of(translator, original), graph_class(translator->graph, type.class) };
-    return !intrinsic_require(translator, call, is_as_known) || intrinsic_return(translator, call, clone_instance(translator, original, type.class));
+    Test is_as_known = { WHEN_EQUAL, translate_class_of(translator, original),
+                         graph_class(translator->graph, type.class) };
+    return !intrinsic_require(translator, call, is_as_known) ||
+           intrinsic_return(translator, call, clone_instance(translator, original, type.class));
 }
 
-static bool require_span(Translator *translator, Call *call, Node *array, Node *index, Node *count, ClassId class)
+static bool require_span(Translator *translator, Call *call, Node *array, Node *index, Node *count,
+                         ClassId class)
 {
     Builder *builder = &translator->builder;
     if (!require_non_null(translator, call, array) ||
-        !intrinsic_require(translator, call, (Test){ WHEN_EQUAL, translate_class_of(translator, array), graph_class(translator->graph, class) }))
+        !intrinsic_require(translator, call,
+                           (Test){ WHEN_EQUAL, translate_class_of(translator, array),
+                                   graph_class(translator->graph, class) }))
         return false;
     Node *length = build_unary(builder, IR_LENGTH, TYPE_INT, array);
     return intrinsic_require(translator, call, (Test){ WHEN_BELOW_EQUAL, index, length }) &&
-           intrinsic_require(translator, call, (Test){ WHEN_BELOW_EQUAL, count, build_binary(builder, IR_SUBTRACT, length, index) });
+           intrinsic_require(
+               translator, call,
+               (Test){ WHEN_BELOW_EQUAL, count, build_binary(builder, IR_SUBTRACT, length, index) });
 }
 
 bool expand_array_copy(Translator *translator, Call *call, uint32_t)
 {
-    Copy copy = { call->arguments[0], call->arguments[1], call->arguments[2], call->arguments[3], call->arguments[4] };
+    Copy copy = { call->arguments[0], call->arguments[1], call->arguments[2], call->arguments[3],
+                  call->arguments[4] };
     const ClassInfo *info = known_class_info(translator, copy.source);
     if (!info || info->shape < SHAPE_PRIMITIVE_ARRAY)
         info = known_class_info(translator, copy.target);
@@ -207,8 +231,10 @@ bool expand_array_copy(Translator *translator, Call *call, uint32_t)
         return intrinsic_return(translator, call, nullptr);
     }
     Alias alias = info && info->shape == SHAPE_REFERENCE_ARRAY ? alias_of_array(KIND_REFERENCE) : ALIAS_ANY;
-    Node *has_copied = call_leaf(translator, ROUTINE_TRY_ARRAY_COPY, TYPE_INT, alias, call->argument_count, call->arguments);
-    intrinsic_require(translator, call, (Test){ WHEN_NOT_EQUAL, has_copied, graph_int(translator->graph, 0) });
+    Node *has_copied =
+        call_leaf(translator, ROUTINE_TRY_ARRAY_COPY, TYPE_INT, alias, call->argument_count, call->arguments);
+    intrinsic_require(translator, call,
+                      (Test){ WHEN_NOT_EQUAL, has_copied, graph_int(translator->graph, 0) });
     return intrinsic_return(translator, call, nullptr);
 }
 
@@ -222,17 +248,20 @@ bool expand_new_array(Translator *translator, Call *call, uint32_t)
         !intrinsic_require(translator, call, (Test){ WHEN_GREATER_EQUAL, length, graph_int(graph, 0) }))
         return true;
     Node *component = class_of_mirror(translator, call->arguments[0]);
-    ClassId known = component->op == IR_CLASS ? oracle_array_class(translator->oracle, node_class(component)) : (ClassId){};
+    ClassId known = component->op == IR_CLASS ? oracle_array_class(translator->oracle, node_class(component))
+                                              : (ClassId){};
     if (known.index) {
         Kind element = oracle_class(translator->oracle, known)->element_kind;
-        return intrinsic_return(translator, call, translate_new_array(translator, graph_class(graph, known), element, length));
+        return intrinsic_return(translator, call,
+                                translate_new_array(translator, graph_class(graph, known), element, length));
     }
     Node *class = access_create(translator, component, graph_int(graph, 0), nullptr, KIND_INT, ALIAS_ANY);
     class->constant = offsetof(ClassHead, array);
     class->flags = NODE_PINNED;
     builder_add(&translator->builder, class);
     Node *shape = translate_class_field(translator, component, offsetof(ClassHead, shape), KIND_BYTE);
-    Block *is_primitive = translate_fork(translator, (Test){ WHEN_EQUAL, shape, graph_int(graph, SHAPE_PRIMITIVE) }, 0.01F);
+    Block *is_primitive =
+        translate_fork(translator, (Test){ WHEN_EQUAL, shape, graph_int(graph, SHAPE_PRIMITIVE) }, 0.01F);
     translate_add_outcome_at(translator, &call->slow_paths, is_primitive, nullptr);
     Block *is_missing = translate_fork(translator, (Test){ WHEN_EQUAL, class, graph_int(graph, 0) }, RARELY);
     translate_add_outcome_at(translator, &call->slow_paths, is_missing, nullptr);
@@ -248,10 +277,14 @@ bool expand_get_length(Translator *translator, Call *call, uint32_t)
     Node *array = call->arguments[0];
     if (!require_non_null(translator, call, array))
         return true;
-    Node *shape = translate_class_field(translator, translate_class_of(translator, array), offsetof(ClassHead, shape), KIND_BYTE);
-    if (!intrinsic_require(translator, call, (Test){ WHEN_GREATER_EQUAL, shape, graph_int(translator->graph, SHAPE_PRIMITIVE_ARRAY) }))
+    Node *shape = translate_class_field(translator, translate_class_of(translator, array),
+                                        offsetof(ClassHead, shape), KIND_BYTE);
+    if (!intrinsic_require(
+            translator, call,
+            (Test){ WHEN_GREATER_EQUAL, shape, graph_int(translator->graph, SHAPE_PRIMITIVE_ARRAY) }))
         return true;
-    Node *length = access_create(translator, array, graph_int(translator->graph, 0), nullptr, KIND_INT, ALIAS_ANY);
+    Node *length =
+        access_create(translator, array, graph_int(translator->graph, 0), nullptr, KIND_INT, ALIAS_ANY);
     length->constant = offsetof(Array, length);
     length->flags = NODE_PINNED;
     return intrinsic_return(translator, call, builder_add(&translator->builder, length));
@@ -263,7 +296,8 @@ bool expand_utf16_access(Translator *translator, Call *call, uint32_t argument)
     if (!require_non_null(translator, call, call->arguments[0]))
         return true;
     Node *value = argument == IR_STORE ? call->arguments[2] : nullptr;
-    Node *access = access_create_element(translator, call->arguments[0], call->arguments[1], value, KIND_CHAR);
+    Node *access =
+        access_create_element(translator, call->arguments[0], call->arguments[1], value, KIND_CHAR);
     access->alias = alias_of_array(KIND_BYTE);
     access->flags = NODE_PINNED;
     builder_add(&translator->builder, access);

@@ -4,7 +4,8 @@
 Node *access_create(Translator *translator, Node *base, Node *index, Node *value, Kind kind, Alias alias)
 {
     Graph *graph = translator->graph;
-    Node *access = value ? NODE(graph, IR_STORE, TYPE_VOID, base, index, value) : NODE(graph, IR_LOAD, type_of_kind(kind), base, index);
+    Node *access = value ? NODE(graph, IR_STORE, TYPE_VOID, base, index, value)
+                         : NODE(graph, IR_LOAD, type_of_kind(kind), base, index);
     access->kind = kind;
     access->alias = alias;
     if (value && kind == KIND_REFERENCE)
@@ -62,10 +63,12 @@ bool translate_initialization_check(Translator *translator, ClassId class)
         return false;
     }
     Graph *graph = translator->graph;
-    Node *state = access_create(translator, graph_class(graph, class), graph_int(graph, 0), nullptr, KIND_BYTE, ALIAS_ANY);
+    Node *state = access_create(translator, graph_class(graph, class), graph_int(graph, 0), nullptr,
+                                KIND_BYTE, ALIAS_ANY);
     state->constant = offsetof(ClassHead, state);
     state->flags = NODE_ACQUIRES;
-    Test is_ready = { WHEN_EQUAL, builder_add(&translator->builder, state), graph_int(graph, CLASS_INITIALIZED) };
+    Test is_ready = { WHEN_EQUAL, builder_add(&translator->builder, state),
+                      graph_int(graph, CLASS_INITIALIZED) };
     OutcomeVector outcomes = {};
     translate_add_outcome_at(translator, &outcomes, translate_fork(translator, is_ready, 0.9F), nullptr);
     translate_routine(translator, ROUTINE_INITIALIZE_CLASS, KIND_VOID, NODE_LIST(graph_class(graph, class)));
@@ -86,11 +89,14 @@ static Node *stable_constant(Translator *translator, Constant constant, bool is_
 
 static Node *fold_call_site_target(Translator *translator, const Node *object, const FieldInfo *field)
 {
-    ObjectId target = { ORACLE_ASK(translator->oracle, Number, CALL_SITE_TARGET, node_object(object).index, field->offset)->value };
+    ObjectId target = { ORACLE_ASK(translator->oracle, Number, CALL_SITE_TARGET, node_object(object).index,
+                                   field->offset)
+                            ->value };
     if (!target.index || !translator->speculates)
         return nullptr;
-    VECTOR_PUSH(translator->arena, &translator->graph->compilation->code.assumptions,
-                (Assumption){ .kind = ASSUME_CALL_SITE_TARGET, .object = node_object(object), .value = target });
+    VECTOR_PUSH(
+        translator->arena, &translator->graph->compilation->code.assumptions,
+        (Assumption){ .kind = ASSUME_CALL_SITE_TARGET, .object = node_object(object), .value = target });
     return graph_constant(translator->graph, TYPE_REFERENCE, target.index);
 }
 
@@ -101,30 +107,38 @@ static Node *fold_field(Translator *translator, const Node *object, const FieldI
     if (!field->is_static && !oracle_is_subtype(translator->oracle, object->object.class, field->holder))
         return nullptr;
     if (field->is_constant) {
-        Constant value = oracle_field_value(translator->oracle, translator->activation->method, translator_index(translator),
+        Constant value = oracle_field_value(translator->oracle, translator->activation->method,
+                                            translator_index(translator),
                                             field->is_static ? (ObjectId){} : node_object(object));
         if (value.kind != KIND_VOID)
             return stable_constant(translator, value, field->is_stable);
     }
-    return field->kind == KIND_REFERENCE && !field->is_static ? fold_call_site_target(translator, object, field) : nullptr;
+    return field->kind == KIND_REFERENCE && !field->is_static
+               ? fold_call_site_target(translator, object, field)
+               : nullptr;
 }
 
 void translate_field(Translator *translator, Opcode opcode)
 {
     Builder *builder = &translator->builder;
-    const FieldInfo *field = oracle_field(translator->oracle, translator->activation->method, translator_index(translator));
+    const FieldInfo *field =
+        oracle_field(translator->oracle, translator->activation->method, translator_index(translator));
     if (!field->is_resolved || field->is_static != (opcode <= OP_PUTSTATIC)) {
         translate_trap(translator, TRAP_UNRESOLVED);
         return;
     }
     Node *value = opcode == OP_PUTSTATIC || opcode == OP_PUTFIELD ? operand_pop(translator) : nullptr;
-    Node *object = field->is_static ? graph_constant(translator->graph, TYPE_REFERENCE, oracle_mirror(translator->oracle, field->holder).index)
+    Node *object = field->is_static ? graph_constant(translator->graph, TYPE_REFERENCE,
+                                                     oracle_mirror(translator->oracle, field->holder).index)
                                     : operand_pop(translator);
-    if (field->is_static ? !translate_initialization_check(translator, field->holder) : !translate_null_check(translator, object))
+    if (field->is_static ? !translate_initialization_check(translator, field->holder)
+                         : !translate_null_check(translator, object))
         return;
     if (!value) {
         Node *constant = fold_field(translator, object, field);
-        operand_push(translator, constant ? constant : builder_add(builder, access_create_field(translator, object, field, nullptr)));
+        operand_push(translator, constant ? constant
+                                          : builder_add(builder, access_create_field(translator, object,
+                                                                                     field, nullptr)));
         return;
     }
     if (field->kind == KIND_BOOLEAN)
@@ -141,16 +155,18 @@ static bool check_element(Translator *translator, Node *array, Node *index)
     if (!translate_null_check(translator, array))
         return false;
     Node *length = build_unary(&translator->builder, IR_LENGTH, TYPE_INT, array);
-    return translate_check(translator, (Test){ WHEN_BELOW, index, length }, TRAP_RANGE_CHECK, ROUTINE_THROW_INDEX,
-                           NODE_LIST(index, length));
+    return translate_check(translator, (Test){ WHEN_BELOW, index, length }, TRAP_RANGE_CHECK,
+                           ROUTINE_THROW_INDEX, NODE_LIST(index, length));
 }
 
 static Node *fold_element(Translator *translator, const Node *array, const Node *index, Kind kind)
 {
     if (!(array->flags & NODE_STABLE) || !node_is_constant(index))
         return nullptr;
-    Constant value = *ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(array).index, (uint32_t)index->constant);
-    return value.kind == kind_on_stack(kind) && value.bits ? stable_constant(translator, value, true) : nullptr;
+    Constant value = *ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(array).index,
+                                 (uint32_t)index->constant);
+    return value.kind == kind_on_stack(kind) && value.bits ? stable_constant(translator, value, true)
+                                                           : nullptr;
 }
 
 void translate_array_load(Translator *translator, Kind kind)
@@ -165,9 +181,12 @@ void translate_array_load(Translator *translator, Kind kind)
         return;
     }
     Node *load = access_create_element(translator, array, index, nullptr, kind);
-    ClassId class = kind == KIND_REFERENCE ? translator_type_of(translator, array).class : (ClassId){};
+    ClassId class = kind == KIND_REFERENCE ? translator_type_of(translator, array).class : (ClassId)
+    {
+    };
     if (class.index)
-        load->object = object_type_declared(translator->graph, oracle_class(translator->oracle, class)->component);
+        load->object =
+            object_type_declared(translator->graph, oracle_class(translator->oracle, class)->component);
     operand_push(translator, builder_add(&translator->builder, load));
 }
 
@@ -176,9 +195,11 @@ static Node *mask_for_byte_array(Translator *translator, Node *array, Node *valu
 {
     if (value->range.low >= 0 && value->range.high <= 1)
         return value;
-    Node *booleans = graph_class(translator->graph, oracle_primitive_array_class(translator->oracle, KIND_BOOLEAN));
+    Node *booleans =
+        graph_class(translator->graph, oracle_primitive_array_class(translator->oracle, KIND_BOOLEAN));
     Test holds_booleans = { WHEN_EQUAL, translate_class_of(translator, array), booleans };
-    Node *mask = build_select(&translator->builder, holds_booleans, graph_int(translator->graph, 1), graph_int(translator->graph, -1));
+    Node *mask = build_select(&translator->builder, holds_booleans, graph_int(translator->graph, 1),
+                              graph_int(translator->graph, -1));
     return build_binary(&translator->builder, IR_AND, value, mask);
 }
 
@@ -187,7 +208,8 @@ void translate_array_store(Translator *translator, Kind kind)
     Node *value = operand_pop(translator);
     Node *index = operand_pop(translator);
     Node *array = operand_pop(translator);
-    if (!check_element(translator, array, index) || (kind == KIND_REFERENCE && !translate_store_check(translator, array, value)))
+    if (!check_element(translator, array, index) ||
+        (kind == KIND_REFERENCE && !translate_store_check(translator, array, value)))
         return;
     if (kind == KIND_BYTE)
         value = mask_for_byte_array(translator, array, value);
@@ -212,7 +234,8 @@ Node *translate_new_array(Translator *translator, Node *class, Kind element, Nod
     return builder_add(&translator->builder, node);
 }
 
-static void push_allocated_by_routine(Translator *translator, Routine routine, uint32_t count, Node *const *arguments)
+static void push_allocated_by_routine(Translator *translator, Routine routine, uint32_t count,
+                                      Node *const *arguments)
 {
     Node *object = translate_routine(translator, routine, KIND_REFERENCE, count, arguments);
     object->object = (ObjectType){ node_class(arguments[0]), true, true };
@@ -225,7 +248,8 @@ static void allocate_instance(Translator *translator, ClassId class)
     if (info->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE))
         translate_trap(translator, TRAP_UNRESOLVED);
     else if (info->has_finalizer)
-        push_allocated_by_routine(translator, ROUTINE_NEW_INSTANCE, NODE_LIST(graph_class(translator->graph, class)));
+        push_allocated_by_routine(translator, ROUTINE_NEW_INSTANCE,
+                                  NODE_LIST(graph_class(translator->graph, class)));
     else if (translate_initialization_check(translator, class))
         operand_push(translator, translate_new_instance(translator, class));
 }
@@ -235,8 +259,11 @@ static void allocate_array(Translator *translator, ClassId class)
     Node *length = operand_pop(translator);
     Node *class_node = graph_class(translator->graph, class);
     Test is_valid = { WHEN_GREATER_EQUAL, length, graph_int(translator->graph, 0) };
-    if (translate_check(translator, is_valid, TRAP_RANGE_CHECK, ROUTINE_NEW_ARRAY, NODE_LIST(class_node, length)))
-        operand_push(translator, translate_new_array(translator, class_node, oracle_class(translator->oracle, class)->element_kind, length));
+    if (translate_check(translator, is_valid, TRAP_RANGE_CHECK, ROUTINE_NEW_ARRAY,
+                        NODE_LIST(class_node, length)))
+        operand_push(translator,
+                     translate_new_array(translator, class_node,
+                                         oracle_class(translator->oracle, class)->element_kind, length));
 }
 
 static void allocate_dimensions(Translator *translator, ClassId class, uint32_t dimensions)
@@ -253,8 +280,9 @@ void translate_allocation(Translator *translator, Opcode opcode)
 {
     Oracle *oracle = translator->oracle;
     const uint8_t *at = translator->activation->code->bytes + translator->activation->bci;
-    ClassId class = opcode == OP_NEWARRAY ? oracle_primitive_array_class(oracle, kind_of_newarray_operand(at[1]))
-                                          : oracle_class_reference(oracle, translator->activation->method, read_u2(at + 1));
+    ClassId class = opcode == OP_NEWARRAY
+                        ? oracle_primitive_array_class(oracle, kind_of_newarray_operand(at[1]))
+                        : oracle_class_reference(oracle, translator->activation->method, read_u2(at + 1));
     if (opcode == OP_ANEWARRAY && class.index)
         class = oracle_array_class(oracle, class);
     if (!class.index)

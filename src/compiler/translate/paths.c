@@ -8,7 +8,8 @@ FrameState *translate_state(Translator *translator, uint32_t top, Resumption res
 {
     const Activation *activation = translator->activation;
     uint32_t local_count = activation->code->max_locals;
-    FrameState *state = arena_allocate_uninitialized(translator->arena, sizeof(FrameState) + top * sizeof(Node *));
+    FrameState *state =
+        arena_allocate_uninitialized(translator->arena, sizeof(FrameState) + top * sizeof(Node *));
     *state = (FrameState){
         .caller = activation->caller_state,
         .values = (Node **)(state + 1),

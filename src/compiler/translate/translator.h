@@ -98,7 +98,8 @@ static inline bool translator_is_live(const Translator *translator)
 
 static inline bool translator_has_trapped(const Translator *translator, TrapReason reason)
 {
-    return oracle_has_trapped(translator->oracle, translator->activation->method, translator->activation->bci, reason);
+    return oracle_has_trapped(translator->oracle, translator->activation->method, translator->activation->bci,
+                              reason);
 }
 
 static inline bool translator_may_speculate(const Translator *translator, TrapReason reason)
@@ -185,7 +186,8 @@ float translate_probability_of_true(Translator *translator);
 
 /* Adds a call of any sort, with an edge for exceptions if they have been seen here. */
 Node *translate_call_node(Translator *translator, Node *call, Resumption resumption);
-Node *translate_routine(Translator *translator, Routine routine, Kind result, uint32_t count, Node *const *arguments);
+Node *translate_routine(Translator *translator, Routine routine, Kind result, uint32_t count,
+                        Node *const *arguments);
 
 /* Throws with `routine` unless the test holds. Returns whether execution goes on. */
 bool translate_check(Translator *translator, Test test, TrapReason reason, Routine routine, uint32_t count,

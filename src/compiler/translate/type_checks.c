@@ -44,7 +44,8 @@ static Block *split_off_null(Translator *translator, Node *object)
 {
     const TypeProfile *profile = mature_profile(translator);
     Test is_null = translator_is_null(translator, object);
-    if (!profile || profile->null_seen || node_equals(object, 0) || !translator_may_speculate(translator, TRAP_NULL_CHECK))
+    if (!profile || profile->null_seen || node_equals(object, 0) ||
+        !translator_may_speculate(translator, TRAP_NULL_CHECK))
         return translate_fork(translator, is_null, NULL_PROBABILITY);
     translate_guard(translator, test_negate(is_null), TRAP_NULL_CHECK);
     return nullptr;
@@ -54,9 +55,11 @@ static Block *split_off_null(Translator *translator, Node *object)
 static Test test_instance(Translator *translator, Node *object, Node *class)
 {
     Graph *graph = translator->graph;
-    Test test = fold_test(&translator->builder, (Test){ WHEN_SUBTYPE, translate_class_of(translator, object), class });
+    Test test = fold_test(&translator->builder,
+                          (Test){ WHEN_SUBTYPE, translate_class_of(translator, object), class });
     const TypeProfile *profile = mature_profile(translator);
-    if (!profile || profile->counts[1] || profile->other_count || test.relation != WHEN_SUBTYPE || class->op != IR_CLASS ||
+    if (!profile || profile->counts[1] || profile->other_count || test.relation != WHEN_SUBTYPE ||
+        class->op != IR_CLASS ||
         !oracle_is_subtype(translator->oracle, profile->classes[0], node_class(class)) ||
         knowledge_decide(graph, translator->builder.block, test) != VERDICT_UNKNOWN)
         return test;
@@ -71,7 +74,8 @@ static Test test_instance(Translator *translator, Node *object, Node *class)
 /* Null if the instruction has been dealt with: it passes null, and leaves the rest to the interpreter. */
 static Node *named_class(Translator *translator, Node *object, Node *result_for_null)
 {
-    ClassId class = oracle_class_reference(translator->oracle, translator->activation->method, translator_index(translator));
+    ClassId class = oracle_class_reference(translator->oracle, translator->activation->method,
+                                           translator_index(translator));
     if (class.index)
         return graph_class(translator->graph, class);
     translate_guard(translator, translator_is_null(translator, object), TRAP_UNRESOLVED);
@@ -90,9 +94,11 @@ void translate_cast(Translator *translator)
         return;
     }
     OutcomeVector outcomes = {};
-    translate_add_outcome_at(translator, &outcomes, split_off_null(translator, object), graph_null(translator->graph));
+    translate_add_outcome_at(translator, &outcomes, split_off_null(translator, object),
+                             graph_null(translator->graph));
     if (translator_is_live(translator))
-        translate_check(translator, test_instance(translator, object, class), TRAP_CLASS_CAST, ROUTINE_THROW_CLASS_CAST, NODE_LIST(object, class));
+        translate_check(translator, test_instance(translator, object, class), TRAP_CLASS_CAST,
+                        ROUTINE_THROW_CLASS_CAST, NODE_LIST(object, class));
     translate_add_outcome(translator, &outcomes, object);
     translate_finish(translator, &outcomes);
 }
@@ -104,7 +110,8 @@ void translate_instance_test(Translator *translator, Node *object, Node *class, 
     if (translator_is_live(translator) && is_known_instance(translator, object, class)) {
         translate_add_outcome(translator, outcomes, graph_int(translator->graph, 1));
     } else if (translator_is_live(translator)) {
-        Block *passes = translate_fork(translator, test_instance(translator, object, class), translate_probability_of_true(translator));
+        Block *passes = translate_fork(translator, test_instance(translator, object, class),
+                                       translate_probability_of_true(translator));
         translate_add_outcome_at(translator, outcomes, passes, graph_int(translator->graph, 1));
     }
     translate_add_outcome(translator, outcomes, no);
@@ -126,19 +133,22 @@ bool translate_store_check(Translator *translator, Node *array, Node *value)
     if (node_equals(value, 0))
         return true;
     ObjectType type = translator_type_of(translator, array);
-    if (type.class.index && !type.is_exact && oracle_class(translator->oracle, type.class)->shape == SHAPE_REFERENCE_ARRAY &&
+    if (type.class.index && !type.is_exact &&
+        oracle_class(translator->oracle, type.class)->shape == SHAPE_REFERENCE_ARRAY &&
         translator_may_speculate(translator, TRAP_RECEIVER_TYPE)) {
-        Test is_as_declared = { WHEN_EQUAL, translate_class_of(translator, array), graph_class(translator->graph, type.class) };
+        Test is_as_declared = { WHEN_EQUAL, translate_class_of(translator, array),
+                                graph_class(translator->graph, type.class) };
         translate_guard(translator, is_as_declared, TRAP_RECEIVER_TYPE);
     }
-    Node *component = translate_class_field(translator, translate_class_of(translator, array), offsetof(ClassHead, component), KIND_INT);
+    Node *component = translate_class_field(translator, translate_class_of(translator, array),
+                                            offsetof(ClassHead, component), KIND_INT);
     if (is_known_instance(translator, value, component))
         return translator_is_live(translator);
     OutcomeVector outcomes = {};
     translate_add_outcome_at(translator, &outcomes, split_off_null(translator, value), nullptr);
     if (translator_is_live(translator))
-        translate_check(translator, (Test){ WHEN_SUBTYPE, translate_class_of(translator, value), component }, TRAP_ARRAY_STORE,
-                        ROUTINE_THROW_ARRAY_STORE, NODE_LIST(value));
+        translate_check(translator, (Test){ WHEN_SUBTYPE, translate_class_of(translator, value), component },
+                        TRAP_ARRAY_STORE, ROUTINE_THROW_ARRAY_STORE, NODE_LIST(value));
     translate_add_outcome(translator, &outcomes, nullptr);
     translate_join(translator, &outcomes);
     return translator_is_live(translator);

@@ -13,9 +13,12 @@ static Node *create_unsafe_access(Translator *translator, const Call *call, Kind
     Node *base = call->arguments[1];
     Node *offset = call->arguments[2];
     ObjectType type = translator_type_of(translator, base);
-    const ClassInfo *info = type.class.index && type.is_non_null ? oracle_class(translator->oracle, type.class) : nullptr;
-    if (info && info->shape == SHAPE_INSTANCE && node_is_constant(offset) && (uint64_t)offset->constant < info->instance_size) {
-        FieldInfo field = *ORACLE_ASK(translator->oracle, FieldInfo, FIELD_AT, type.class.index, (uint32_t)offset->constant);
+    const ClassInfo *info =
+        type.class.index && type.is_non_null ? oracle_class(translator->oracle, type.class) : nullptr;
+    if (info && info->shape == SHAPE_INSTANCE && node_is_constant(offset) &&
+        (uint64_t)offset->constant < info->instance_size) {
+        FieldInfo field = *ORACLE_ASK(translator->oracle, FieldInfo, FIELD_AT, type.class.index,
+                                      (uint32_t)offset->constant);
         field.is_volatile = false;
         if (field.is_resolved && field.kind == kind)
             return access_create_field(translator, base, &field, value);
@@ -37,7 +40,8 @@ static bool get(Translator *translator, Call *call, Kind kind, NodeFlags flags)
     load->flags |= flags;
     Node *value = builder_add(&translator->builder, load);
     if (may_be_any_byte)
-        value = build_test(&translator->builder, (Test){ WHEN_NOT_EQUAL, value, graph_int(translator->graph, 0) });
+        value = build_test(&translator->builder,
+                           (Test){ WHEN_NOT_EQUAL, value, graph_int(translator->graph, 0) });
     return intrinsic_return(translator, call, value);
 }
 
@@ -53,7 +57,8 @@ bool expand_unsafe_get_volatile(Translator *translator, Call *call, uint32_t arg
 
 static void put(Translator *translator, const Call *call, Kind kind)
 {
-    Node *value = kind == KIND_BOOLEAN ? build_narrow(&translator->builder, call->arguments[3], kind) : call->arguments[3];
+    Node *value = kind == KIND_BOOLEAN ? build_narrow(&translator->builder, call->arguments[3], kind)
+                                       : call->arguments[3];
     builder_add(&translator->builder, create_unsafe_access(translator, call, kind, value));
 }
 
@@ -81,8 +86,10 @@ bool expand_unsafe_atomic(Translator *translator, Call *call, uint32_t argument)
     Node *const *arguments = call->arguments;
     Operation op = (Operation)argument;
     Type type = type_of_kind(call->result);
-    Node *node = call->argument_count == 5 ? NODE(translator->graph, op, type, arguments[1], arguments[2], arguments[4], arguments[3])
-                                           : NODE(translator->graph, op, type, arguments[1], arguments[2], arguments[3]);
+    Node *node =
+        call->argument_count == 5
+            ? NODE(translator->graph, op, type, arguments[1], arguments[2], arguments[4], arguments[3])
+            : NODE(translator->graph, op, type, arguments[1], arguments[2], arguments[3]);
     node->kind = kind_of_type(arguments[3]->type);
     node->alias = ALIAS_ANY;
     node->flags = node->kind == KIND_REFERENCE ? NODE_BARRIER : NODE_PLAIN;
