@@ -48,9 +48,9 @@ static inline bool loop_needs_attention(const Thread *thread, MethodBody *body)
         JUMP_BY((int16_t)read_u2(ip + 1)); \
     }
 
-#define COMPARISONS(suffix, operator)         \
-    BRANCH(IF##suffix, 1, sp[-1].i operator0) \
-    BRANCH(IF_ICMP##suffix, 2, sp[-1].i operator sp[-2].i)
+#define COMPARISONS(suffix, relation)          \
+    BRANCH(IF##suffix, 1, sp[-1].i relation 0) \
+    BRANCH(IF_ICMP##suffix, 2, sp[-1].i relation sp[-2].i)
 
 COMPARISONS(EQ, ==)
 COMPARISONS(NE, !=)
