@@ -1,5 +1,7 @@
 # Sets REPRISE_JDK to a stock JDK 25: the one given, else JAVA_HOME's, else one from the system's folders.
 
+cmake_policy(VERSION 3.25)
+
 function(read_jdk_version home result)
     set(${result} "" PARENT_SCOPE)
     if(EXISTS "${home}/release" AND EXISTS "${home}/include/jni.h")
@@ -11,7 +13,7 @@ endfunction()
 
 function(find_jdk)
     file(GLOB system_homes /usr/lib/jvm/* /usr/java/* /opt/java/* /opt/jdk* $ENV{HOME}/.sdkman/candidates/java/*)
-    foreach(home "$ENV{JAVA_HOME}" ${system_homes} "${PROJECT_SOURCE_DIR}/build/stock-jdk/lib/jvm")
+    foreach(home "$ENV{JAVA_HOME}" ${system_homes} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../build/stock-jdk/lib/jvm")
         read_jdk_version("${home}" version)
         if(EXISTS "${home}/lib/server/reprise")
             continue() # One of our own images.

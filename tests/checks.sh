@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Sourced by the script tests. The runner starts each in an empty folder, with the image as its argument.
+set -euo pipefail
+
+# shellcheck disable=SC2034
+{
+    image=$1
+    java=$image/bin/java
+    javac=$image/bin/javac
+    project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+}
+
+# expect STATUS TEXT COMMAND...: the command exits with that status, and prints the text on either stream.
+expect() {
+    local wanted=$1 text=$2 status=0 output
+    shift 2
+    output=$("$@" 2>&1) || status=$?
+    if [[ $status != "$wanted" || $output != *"$text"* ]]; then
+        printf '%s\nshould exit %s and print: %s\nbut exited %s and printed:\n%s\n' "$*" "$wanted" "$text" "$status" "$output"
+        exit 1
+    fi
+}
