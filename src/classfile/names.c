@@ -86,8 +86,9 @@ int32_t name_check_method_descriptor(Utf8 descriptor)
 {
     const char *at = descriptor.text;
     const char *end = at + descriptor.length;
-    if (at == end || *at++ != '(')
+    if (at == end || *at != '(')
         return -1;
+    at++;
     int32_t slots = 0;
     while (at < end && *at != ')') {
         slots += *at == 'J' || *at == 'D' ? 2 : 1;
