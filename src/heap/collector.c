@@ -163,6 +163,8 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
     if (effort != EFFORT_YOUNG)
         collect_fully(effort);
     nursery.used_regions = 0;
+    if (free_regions())
+        nursery.overdraft = 0;
     nursery.budget = sizing_nursery_regions();
 
     if (flags.VerifyHeap)

@@ -11,6 +11,7 @@ typedef struct {
     bool current_is_zero;
     uint32_t used_regions;
     uint32_t budget;
+    uint32_t overdraft; /* regions allowed past the limit, so that a program can handle running out */
 } Nursery;
 
 extern Nursery nursery;

@@ -75,7 +75,7 @@ typedef struct {
 /* The first request after a collection may be larger than the nursery. */
 static bool may_take(uint32_t count)
 {
-    return space.in_use + count <= space.limit &&
+    return space.in_use + count <= space.limit + nursery.overdraft &&
            (!nursery.used_regions || nursery.used_regions + count <= nursery.budget);
 }
 
@@ -119,6 +119,8 @@ static Block collect_and_take(Thread *thread, size_t size, size_t wanted)
         collector_run(effort, CAUSE_ALLOCATION);
         block = take(size, wanted);
     }
+    if (!block.extent.top)
+        nursery.overdraft = 1;
     collector_end_pause(thread);
     return block;
 }
