@@ -75,7 +75,8 @@ struct InstalledCode {
     int32_t entry_bci;
     uint8_t level;
     _Atomic CodeState state;
-    bool is_on_a_stack; /* while sweeping */
+    bool is_on_a_stack;   /* while sweeping */
+    bool has_been_parked; /* a suspended continuation may have a frame of it, so it is never freed */
 };
 
 typedef VECTOR(InstalledCode *) CodeVector;

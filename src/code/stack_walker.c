@@ -25,11 +25,30 @@ bool walker_next_frame(StackWalker *walker)
     return true;
 }
 
+/* Whether it is that of Continuation.enterSpecial, running a virtual thread. */
+static bool carries_virtual_thread(const StackWalker *walker)
+{
+    constexpr uint32_t is_virtual_thread_slot = 2;
+    const Method *method = walker->kind == FRAME_INTERPRETED ? frame_body(walker->at.frame)->method : nullptr;
+    return method && (method->access & ACCESS_NATIVE) && method->holder->is_trusted &&
+           symbol_is(method->name, "enterSpecial") &&
+           frame_local(walker->at.frame, is_virtual_thread_slot)->i;
+}
+
+StackWalker walker_start_at_carrier(const FrameAnchor *top)
+{
+    for (StackWalker walker = walker_start(top); walker_next_frame(&walker);) {
+        if (carries_virtual_thread(&walker))
+            return walker;
+    }
+    return walker_start(top);
+}
+
 bool walker_next_method(StackWalker *walker)
 {
     if (walker->code && walker->position.method && code_caller_position(walker->code, &walker->position))
         return true;
-    while (walker_next_frame(walker)) {
+    while (walker_next_frame(walker) && !carries_virtual_thread(walker)) {
         if (walker->kind == FRAME_COMPILED) {
             walker->position = code_position(walker->code, walker->at.pc);
             CHECK(walker->position.method);
@@ -124,16 +143,20 @@ void frame_visit_slots(FrameLink *frame, MethodBody *body, uint32_t bci, uint32_
         visitor->visit(visitor, &frame_local(frame, slot)->reference);
 }
 
+void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor)
+{
+    FrameLink *frame = walker->at.frame;
+    if (walker->kind == FRAME_COMPILED) {
+        code_visit_frame(walker->code, &walker->at, visitor);
+    } else if (walker->kind == FRAME_INTERPRETED) {
+        MethodBody *body = frame_body(frame);
+        uint32_t depth = (frame_state(frame)->extent - body->empty_extent) / sizeof(Slot);
+        frame_visit_slots(frame, body, frame_bci(frame), depth, visitor);
+    }
+}
+
 void stack_visit_roots(const FrameAnchor *top, RootVisitor *visitor)
 {
-    for (StackWalker walker = walker_start(top); walker_next_frame(&walker);) {
-        FrameLink *frame = walker.at.frame;
-        if (walker.kind == FRAME_COMPILED) {
-            code_visit_frame(walker.code, &walker.at, visitor);
-        } else if (walker.kind == FRAME_INTERPRETED) {
-            MethodBody *body = frame_body(frame);
-            uint32_t depth = (frame_state(frame)->extent - body->empty_extent) / sizeof(Slot);
-            frame_visit_slots(frame, body, frame_bci(frame), depth, visitor);
-        }
-    }
+    for (StackWalker walker = walker_start(top); walker_next_frame(&walker);)
+        walker_visit_roots(&walker, visitor);
 }

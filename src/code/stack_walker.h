@@ -27,10 +27,16 @@ static inline StackWalker walker_start(const FrameAnchor *top)
     return (StackWalker){ .at = *top };
 }
 
-/* Each moves to the next older physical frame or method activation. Use one or the other. */
+/* Each moves to the next older physical frame or method activation. Use one or the other. The methods end
+ * where a virtual thread's do; the frames go on into its carrier's. */
 bool walker_next_frame(StackWalker *walker);
 bool walker_next_method(StackWalker *walker);
 
+/* Leaves out the frames of a mounted virtual thread. */
+StackWalker walker_start_at_carrier(const FrameAnchor *top);
+
+/* The references of the walker's frame, and of all frames. */
+void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor);
 void stack_visit_roots(const FrameAnchor *top, RootVisitor *visitor);
 
 /* The references of a frame in the interpreter's layout: the locals that are live at `bci`, and, of the
@@ -89,6 +95,9 @@ static inline void frame_pop(FrameAnchor *anchor)
 
 /* An entry frame keeps, as its first locals, the anchor of the frames below it. */
 constexpr uint32_t ENTRY_FRAME_LOCALS = sizeof(FrameAnchor) / sizeof(Slot);
+
+/* With room for a result. */
+#define ENTRY_FRAME_SIZE interpreter_frame_size(ENTRY_FRAME_LOCALS, 2)
 
 static inline FrameAnchor *frame_saved_anchor(const FrameLink *entry)
 {

@@ -52,7 +52,7 @@ static HANDLER(start_slowly)
         Handle locked = method_is_static(method) ? class_mirror_handle(method->holder)
                                                  : (Handle){ &frame_local(fp, 0)->reference };
         if (!monitor_try_enter(thread, handle_get(locked), LOCK_METHOD))
-            monitor_enter(thread, locked, LOCK_METHOD);
+            monitor_enter_from_java(thread, locked, LOCK_METHOD);
     }
     DISPATCH();
 }

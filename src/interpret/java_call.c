@@ -15,7 +15,7 @@ static uint32_t entry_code(void)
     return address;
 }
 
-static FrameLink *push_entry_frame(const Thread *thread)
+FrameLink *java_push_entry_frame(const Thread *thread)
 {
     FrameLink *entry =
         (FrameLink *)align_down((uintptr_t)thread->head.top.stack_pointer, FRAME_ALIGNMENT) - 1;
@@ -51,8 +51,8 @@ static Value call(Thread *thread, Method *method, Handle receiver, const Value *
     MethodBody *body = method_decode(thread, method);
     if (!body)
         return (Value){ .j = 0 };
-    FrameLink *entry = push_entry_frame(thread);
-    FrameLink *frame = (FrameLink *)((uint8_t *)entry - interpreter_frame_size(ENTRY_FRAME_LOCALS, 2)) - 1;
+    FrameLink *entry = java_push_entry_frame(thread);
+    FrameLink *frame = (FrameLink *)((uint8_t *)entry - ENTRY_FRAME_SIZE) - 1;
     *frame = (FrameLink){ entry, stub_return_to_interpreter };
     pass_arguments(method, receiver, arguments, frame_local(frame, 0));
     stub_run_java(thread, frame, body);
@@ -64,6 +64,11 @@ static Value call(Thread *thread, Method *method, Handle receiver, const Value *
     if (method->result == KIND_REFERENCE)
         return (Value){ .handle = handle_new(thread, slot_object(result)) };
     return (Value){ .j = result.j };
+}
+
+void java_resume(Thread *thread)
+{
+    stub_run_java(thread, nullptr, nullptr);
 }
 
 Value java_call(Thread *thread, Method *method, const Value *arguments)

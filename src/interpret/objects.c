@@ -98,7 +98,7 @@ HANDLER(MONITORENTER)
     REQUIRE_OBJECT(object);
     if (UNLIKELY(!monitor_try_enter(thread, object, LOCK_PLAIN))) {
         SAVE();
-        monitor_enter(thread, (Handle){ &sp->reference }, LOCK_PLAIN);
+        monitor_enter_from_java(thread, (Handle){ &sp->reference }, LOCK_PLAIN);
     }
     sp++;
     NEXT(1);

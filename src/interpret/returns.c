@@ -90,6 +90,8 @@ HANDLER(EXIT)
 
 Transfer interpreter_begin(Thread *thread, FrameLink *frame, MethodBody *body)
 {
+    if (!frame)
+        return interpreter_resume(thread);
     return handle_call_in_place(thread, nullptr, nullptr, frame, body, &handler_table);
 }
 

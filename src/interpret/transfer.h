@@ -46,7 +46,8 @@ typedef enum : uint32_t {
     TRANSFER_EXIT = TRANSFER_CODE_EXIT,
 } Transfer;
 
-/* Runs `body` in a frame that has its link and arguments, until control reaches the entry frame above. */
+/* Runs `body` in a frame that has its link and arguments, until control reaches the entry frame above.
+ * With no frame, goes on from thread->top instead. */
 void stub_run_java(Thread *thread, FrameLink *frame, MethodBody *body);
 
 /* The stubs call these, on the C stack. In order: from stub_run_java; when compiled code calls

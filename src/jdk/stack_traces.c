@@ -172,7 +172,9 @@ static void record_thread(Arena *arena, const Object *java_thread, Trace *trace)
     const Thread *subject = library_thread_of(java_thread);
     if (!subject)
         return;
-    StackWalker walker = walker_start(&subject->head.top);
+    bool is_current = java_thread == reference_decode(subject->head.current_thread);
+    StackWalker walker =
+        is_current ? walker_start(&subject->head.top) : walker_start_at_carrier(&subject->head.top);
     trace_record(arena, &walker, trace);
 }
 

@@ -2,6 +2,7 @@
 #include "jdk/member_names.h"
 #include "jdk/stack_traces.h"
 #include "jdk/support.h"
+#include "sync/continuation.h"
 
 #define INFO_OFFSET(name) FIELD_OFFSET("java/lang/StackFrameInfo", name)
 
@@ -69,6 +70,15 @@ static Slot begin_walk(Thread *thread, Arguments arguments)
         throw_new(thread, EXCEPTION_UNSUPPORTED_OPERATION, "LiveStackFrame is not implemented");
         return RESULT_VOID;
     }
+    SCRATCH_ARENA(scratch);
+    const Object *continuation = argument_object(arguments, 4);
+    if (continuation) {
+        FrameAnchor frames = continuation_frames(&scratch, continuation);
+        walk.walker = walker_start(&frames);
+        walk.has_frame = walker_next_method(&walk.walker);
+        if (walk.has_frame && symbol_is(walk.walker.position.method->name, "doYield"))
+            walk.has_frame = walker_next_method(&walk.walker);
+    }
     while (walk.has_frame && is_walking(walk.walker.position.method, consumer->holder))
         walk.has_frame = walker_next_method(&walk.walker);
     for (int32_t i = 0; walk.has_frame && i < argument(arguments, 2).i; i++)
@@ -91,7 +101,8 @@ static Slot continue_walk(Thread *thread, Arguments arguments)
 }
 
 BUILTINS(walker_builtins, "java/lang/StackStreamFactory$AbstractStackWalker",
-         { "callStackWalk", nullptr, begin_walk }, { "fetchStackFrames", nullptr, continue_walk });
+         { "callStackWalk", nullptr, begin_walk }, { "setContinuation", nullptr, builtin_zero },
+         { "fetchStackFrames", nullptr, continue_walk });
 
 static const Method *frame_info_method(const Object *info)
 {

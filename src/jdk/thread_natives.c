@@ -118,6 +118,4 @@ BUILTINS(thread_builtins, "java/lang/Thread",
     { "setNativeName", nullptr, set_native_name },
     { "getNextThreadIdOffset", nullptr, next_id_address });
 
-BUILTINS(continuation_support_builtins, "jdk/internal/vm/ContinuationSupport",
-    { "isSupported0", nullptr, builtin_zero });
 // clang-format on

@@ -24,6 +24,13 @@ static Handle main_group;
 
 Thread *library_thread_of(const Object *java_thread)
 {
+    static KnownClass virtual_thread = KNOWN_CLASS("java/lang/VirtualThread");
+    if (object_class(java_thread) == known_class_if_loaded(&virtual_thread)) {
+        const Object *carrier =
+            object_load(java_thread, FIELD_OFFSET("java/lang/VirtualThread", "carrierThread"));
+        Thread *thread = carrier ? library_thread_of(carrier) : nullptr;
+        return thread && reference_decode(thread->head.current_thread) == java_thread ? thread : nullptr;
+    }
     const ThreadSync *sync = sync_of(java_thread);
     return sync ? sync->thread : nullptr;
 }

@@ -16,8 +16,8 @@ struct ThreadLibrary {
     const Reference *lowest_deleted;
 };
 
-/* Null unless it is alive. The result is good until the caller's next safepoint, or throughout a pause.
- * A thread that has been started but has not run yet has no frames. */
+/* Null unless it is alive, or a mounted virtual thread. The result is good until the caller's next safepoint,
+ * or throughout a pause. A thread that has been started but has not run yet has no frames. */
 Thread *library_thread_of(const Object *java_thread);
 
 /* Thread.start0. Throws OutOfMemoryError if the system has no thread to give. */

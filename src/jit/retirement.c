@@ -93,7 +93,7 @@ void code_invalidate_all(Thread *thread, const char *reason)
 
 static bool is_garbage(const InstalledCode *code)
 {
-    return code->state != CODE_IN_USE && !code->is_on_a_stack;
+    return code->state != CODE_IN_USE && !code->is_on_a_stack && !code->has_been_parked;
 }
 
 static void free_code(InstalledCode *code)

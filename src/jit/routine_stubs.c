@@ -5,6 +5,7 @@
 #include "code/stubs.h"
 #include "compiler/profile_layout.h"
 #include "jit/report.h"
+#include "object/upcalls.h"
 
 #include <cpuid.h>
 
@@ -20,6 +21,7 @@
 
 static CodeAddress stubs;
 static uint32_t routine_offsets[ROUTINE_COUNT];
+static uint32_t runtime_call_return_offset;
 
 /* ---- The processor ---- */
 
@@ -114,6 +116,7 @@ static void write_runtime_call(Assembler *assembler)
     emit_jump_if(assembler, IF_NOT_EQUAL, resume);
     emit_alu_immediate(assembler, ALU_COMPARE, WIDTH_64, AT_THREAD(top.registers), 0);
     emit_jump_if(assembler, IF_EQUAL, resume);
+    runtime_call_return_offset = assembler_offset(assembler);
     emit_move(assembler, WIDTH_64, RSP, AT_THREAD(top.registers));
     emit_store_immediate(assembler, WIDTH_64, AT_THREAD(top.registers), 0);
     transfer_registers(assembler, false, true);
@@ -261,6 +264,11 @@ void routine_stubs_prepare(void)
     if (!stubs)
         stubs = stub_install("routine stubs", write_routines, 0);
     CHECK(stubs);
+}
+
+CodeAddress jit_runtime_call_return(void)
+{
+    return stubs + runtime_call_return_offset;
 }
 
 CodeAddress routine_address(Routine routine)

@@ -123,7 +123,8 @@ void routine_NEW_MULTI_ARRAY(Thread *thread)
 void routine_MONITOR_ENTER(Thread *thread)
 {
     HANDLE_SCOPE(thread);
-    monitor_enter(thread, handle_new(thread, object_argument(thread, 0)), (LockFlags)argument(thread, 1).i);
+    monitor_enter_from_java(thread, handle_new(thread, object_argument(thread, 0)),
+                            (LockFlags)argument(thread, 1).i);
 }
 
 void routine_MONITOR_EXIT(Thread *thread)

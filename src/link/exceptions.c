@@ -84,6 +84,9 @@ void throw_out_of_memory(Thread *thread, const char *message)
 void throw_stack_overflow(Thread *thread)
 {
     require_boot(EXCEPTION_STACK_OVERFLOW, nullptr);
+
+    /* The library may be halfway through updating this cache. */
+    thread->head.scoped_value_cache = (Reference){};
     throw_unconstructed(thread, EXCEPTION_STACK_OVERFLOW, nullptr);
 }
 

@@ -60,11 +60,13 @@ static inline size_t array_size(const Class *class, int32_t length)
 }
 
 /* Fields that the VM adds to the JDK's classes: X(name, class, descriptor). The ints hold low addresses. */
-#define INJECTED_FIELDS(X)                                         \
-    X(mirror_class, "java/lang/Class", "I")                        \
-    X(loader_data, "java/lang/ClassLoader", "I")                   \
-    X(module_data, "java/lang/Module", "I")                        \
-    X(resolved_method, "java/lang/invoke/ResolvedMethodName", "I") \
+#define INJECTED_FIELDS(X)                                                   \
+    X(mirror_class, "java/lang/Class", "I")                                  \
+    X(loader_data, "java/lang/ClassLoader", "I")                             \
+    X(module_data, "java/lang/Module", "I")                                  \
+    X(resolved_method, "java/lang/invoke/ResolvedMethodName", "I")           \
+    X(chunk_frames, "jdk/internal/vm/StackChunk", "[J")                      \
+    X(chunk_references, "jdk/internal/vm/StackChunk", "[Ljava/lang/Object;") \
     X(member_field, "java/lang/invoke/MemberName", "I")
 
 typedef struct {

@@ -29,6 +29,11 @@ Value java_call_virtual(Thread *thread, Method *method, const Value *arguments);
 /* Allocates an instance of the constructor's class and constructs it. `arguments` has no receiver. */
 Handle java_construct(Thread *thread, Method *constructor, const Value *arguments);
 
+/* For resuming a continuation: put its frames above a new entry frame, point thread->top at them, and run
+ * them until control reaches the entry frame. The caller restores thread->top. */
+FrameLink *java_push_entry_frame(const Thread *thread);
+void java_resume(Thread *thread);
+
 #define VALUES(...) ((const Value[]){ __VA_ARGS__ })
 
 /* ---- Throwing (link/) ---- */
@@ -141,6 +146,9 @@ void jit_note_trap(MethodBody *body, uint32_t bci, TrapReason reason);
  * false, having popped the frame (frame_pop) and released its locks, or rewritten it as interpreted.
  */
 bool jit_unwind_frame(Thread *thread);
+
+/* Where to go on, in place of thread->top.pc, to finish the RUNTIME routine that a compiled frame is in. */
+CodeAddress jit_runtime_call_return(void);
 
 /* ---- The class library's side (jdk/) ---- */
 

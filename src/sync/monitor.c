@@ -14,8 +14,9 @@
 #include "heap/heap.h"
 #include "object/upcalls.h"
 #include "sync/thread_sync.h"
+#include "sync/virtual_thread.h"
 
-constexpr uint32_t QUEUE_COUNT = 256;
+constexpr uint32_t QUEUE_COUNT = 1024;
 constexpr size_t FIRST_LOCK_LIST_SIZE = 16;
 
 /* About the cost of blocking and being woken. */
@@ -25,6 +26,7 @@ typedef struct {
     alignas(64) Mutex lock;
     ThreadSync *first;
     ThreadSync *last;
+    uint32_t system_threads;
 } MonitorQueue;
 
 static MonitorQueue queues[QUEUE_COUNT];
@@ -83,6 +85,7 @@ static MonitorQueue *queue_of(Thread *thread, Object *object)
 
 static void queue_append(MonitorQueue *queue, ThreadSync *waiter, QueuePlace place)
 {
+    queue->system_threads += !waiter->virtual_thread.slot;
     waiter->place = place;
     waiter->next = nullptr;
     waiter->previous = queue->last;
@@ -94,6 +97,7 @@ static void queue_remove(MonitorQueue *queue, ThreadSync *waiter)
 {
     *(waiter->previous ? &waiter->previous->next : &queue->first) = waiter->next;
     *(waiter->next ? &waiter->next->previous : &queue->last) = waiter->previous;
+    queue->system_threads -= !waiter->virtual_thread.slot;
     waiter->place = QUEUED_NOWHERE;
 }
 
@@ -120,8 +124,13 @@ static bool acquire_by_spinning(Object *object, uint32_t bits)
     return false;
 }
 
+static uint32_t acquiring_bits(const ThreadSync *waiter)
+{
+    return STATUS_LOCKED | (waiter->has_followers ? STATUS_CONTENDED : 0);
+}
+
 /* False if the monitor is free. */
-static bool queue_to_enter(Thread *thread, Handle monitor)
+static bool queue_to_enter(Thread *thread, ThreadSync *waiter, Handle monitor)
 {
     Object *object = handle_get(monitor);
     MonitorQueue *queue = queue_of(thread, object);
@@ -131,8 +140,8 @@ static bool queue_to_enter(Thread *thread, Handle monitor)
         if (!(status & STATUS_LOCKED))
             return false;
     } while (!atomic_compare_exchange_weak(&object->status, &status, status | STATUS_CONTENDED));
-    thread->sync->monitor = monitor;
-    queue_append(queue, thread->sync, QUEUED_TO_ENTER);
+    waiter->monitor = monitor;
+    queue_append(queue, waiter, QUEUED_TO_ENTER);
     return true;
 }
 
@@ -144,10 +153,9 @@ static void acquire(Thread *thread, Handle monitor)
     for (;;) {
         while (sync->place != QUEUED_NOWHERE)
             sync_block(thread, NO_DEADLINE);
-        if (acquire_by_spinning(handle_get(monitor),
-                                STATUS_LOCKED | (sync->has_followers ? STATUS_CONTENDED : 0)))
+        if (acquire_by_spinning(handle_get(monitor), acquiring_bits(sync)))
             break;
-        if (queue_to_enter(thread, monitor)) {
+        if (queue_to_enter(thread, sync, monitor)) {
             sync_set_activity(thread, ACTIVITY_BLOCKED);
             has_blocked = true;
         }
@@ -157,16 +165,34 @@ static void acquire(Thread *thread, Handle monitor)
         sync_set_activity(thread, ACTIVITY_RUNNABLE);
 }
 
+/* A virtual thread's waiter may be freed as soon as it is out of the queue. */
+static void dequeue_successor(Thread *thread, MonitorQueue *queue, ThreadSync *successor,
+                              const Object *object)
+{
+    Object *virtual_thread = handle_get(successor->virtual_thread);
+    successor->has_followers = queue_find(successor->next, object, QUEUED_TO_ENTER) ||
+                               queue_find(queue->first, object, QUEUED_TO_ENTER) != successor;
+    queue_remove(queue, successor);
+    if (virtual_thread)
+        virtual_thread_unblock(thread, virtual_thread);
+}
+
+/* Returns a thread to wake. A virtual thread cannot have its turn while the carriers are all queued behind
+ * it, so a system thread is woken as well. */
 static ThreadSync *release_to_successor(Thread *thread, Object *object)
 {
     MonitorQueue *queue = queue_of(thread, object);
     HOLD(&queue->lock);
     atomic_fetch_and(&object->status, ~(STATUS_LOCKED | STATUS_CONTENDED));
     ThreadSync *successor = queue_find(queue->first, object, QUEUED_TO_ENTER);
-    if (successor) {
-        successor->has_followers = queue_find(successor->next, object, QUEUED_TO_ENTER);
-        queue_remove(queue, successor);
+    if (successor && successor->virtual_thread.slot) {
+        dequeue_successor(thread, queue, successor, object);
+        successor = queue->system_threads ? queue_find(queue->first, object, QUEUED_TO_ENTER) : nullptr;
+        while (successor && successor->virtual_thread.slot)
+            successor = queue_find(successor->next, object, QUEUED_TO_ENTER);
     }
+    if (successor)
+        dequeue_successor(thread, queue, successor, object);
     return successor;
 }
 
@@ -199,6 +225,13 @@ bool monitor_is_held(const Thread *thread, const Object *object)
            newest_entry_for(thread, object);
 }
 
+void monitor_list_lock(Thread *thread, HeldLock lock)
+{
+    if (thread->head.lock_top == thread->head.lock_end)
+        resize_lock_list(thread, 2 * (size_t)(thread->head.lock_end - thread->lock_base));
+    *thread->head.lock_top++ = lock;
+}
+
 void monitor_enter(Thread *thread, Handle object, LockFlags lock_flags)
 {
     if (monitor_try_enter(thread, handle_get(object), lock_flags))
@@ -207,9 +240,7 @@ void monitor_enter(Thread *thread, Handle object, LockFlags lock_flags)
         lock_flags |= LOCK_RECURSIVE;
     else
         acquire(thread, object);
-    if (thread->head.lock_top == thread->head.lock_end)
-        resize_lock_list(thread, 2 * (size_t)(thread->head.lock_end - thread->lock_base));
-    *thread->head.lock_top++ = (HeldLock){ *object.slot, lock_flags };
+    monitor_list_lock(thread, (HeldLock){ *object.slot, lock_flags });
 }
 
 static void exit_entry(Thread *thread, HeldLock *entry)
@@ -280,11 +311,95 @@ static bool leave_wait_set(MonitorQueue *queue, ThreadSync *sync)
     return true;
 }
 
+/* ---- Virtual threads ---- */
+
+static bool runs_virtual_thread(const Thread *thread)
+{
+    return thread->sync->continuation && thread->sync->continuation->virtual_thread.slot;
+}
+
+void monitor_release_waiter(ThreadSync *waiter)
+{
+    global_handle_release(waiter->monitor);
+    global_handle_release(waiter->virtual_thread);
+    memory_release(MEMORY_THREADS, waiter, sizeof *waiter);
+}
+
+/* Saves the virtual thread's frames. Null if it is pinned, and so must block its carrier. */
+static ThreadSync *prepare_to_unmount(Thread *thread, Handle object, SuspensionCause cause,
+                                      LockFlags lock_flags)
+{
+    if (thread->sync->continuation->pins)
+        return nullptr;
+    ThreadSync *waiter = memory_allocate(MEMORY_THREADS, sizeof *waiter);
+    waiter->monitor = global_handle_new(GLOBAL_STRONG, handle_get(object));
+    waiter->virtual_thread =
+        global_handle_new(GLOBAL_STRONG, handle_get(thread->sync->continuation->virtual_thread));
+    if (continuation_save(thread, (Suspension){ cause, lock_flags, waiter }) == PINNED_NOT)
+        return waiter;
+    thread_take_exception(thread);
+    monitor_release_waiter(waiter);
+    return nullptr;
+}
+
+/* The library may resume it for a reason of its own, or none, while it is still queued. */
+bool monitor_acquire_for_waiter(Thread *thread, ThreadSync *waiter)
+{
+    Object *object = handle_get(waiter->monitor);
+    if (waiter->place == QUEUED_IN_WAIT_SET)
+        leave_wait_set(queue_of(thread, object), waiter);
+    while (waiter->place == QUEUED_NOWHERE) {
+        if (acquire_by_spinning(object, acquiring_bits(waiter)))
+            return true;
+        if (queue_to_enter(thread, waiter, waiter->monitor))
+            break;
+    }
+    virtual_thread_note_blocking(handle_get(waiter->virtual_thread));
+    return false;
+}
+
+void monitor_enter_from_java(Thread *thread, Handle object, LockFlags lock_flags)
+{
+    if (!runs_virtual_thread(thread) || monitor_is_held(thread, handle_get(object))) {
+        monitor_enter(thread, object, lock_flags);
+        return;
+    }
+    if (!acquire_by_spinning(handle_get(object), STATUS_LOCKED)) {
+        ThreadSync *waiter = prepare_to_unmount(thread, object, SUSPENDED_ENTERING, lock_flags);
+        if (!waiter) {
+            acquire(thread, object);
+        } else if (monitor_acquire_for_waiter(thread, waiter)) {
+            continuation_stay(thread);
+            monitor_release_waiter(waiter);
+        } else {
+            continuation_leave(thread);
+        }
+    }
+    monitor_list_lock(thread, (HeldLock){ *object.slot, lock_flags });
+}
+
+static void wait_unmounted_unless_pinned(Thread *thread, Handle object, int64_t milliseconds)
+{
+    ThreadSync *waiter = prepare_to_unmount(thread, object, SUSPENDED_IN_WAIT, LOCK_PLAIN);
+    if (!waiter)
+        return;
+    virtual_thread_note_waiting(handle_get(waiter->virtual_thread), milliseconds);
+    join_wait_set(queue_of(thread, handle_get(object)), waiter, waiter->monitor);
+    release(thread, handle_get(object));
+    continuation_leave(thread);
+}
+
+/* ---- Waiting and notifying ---- */
+
 /* The thread's entries stay in its lock list throughout, so there is no count to save. */
 void monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
 {
-    if (!require_owner(thread, handle_get(object)) || sync_throw_if_interrupted(thread, nullptr))
+    SuspensionCause resumption = sync_take_resumption(thread);
+    if (resumption == SUSPENDED_NOTIFIED || !require_owner(thread, handle_get(object)) ||
+        sync_throw_if_interrupted(thread, nullptr) || resumption)
         return;
+    if (runs_virtual_thread(thread))
+        wait_unmounted_unless_pinned(thread, object, milliseconds);
     int64_t deadline = milliseconds ? deadline_after(milliseconds, 1000000) : NO_DEADLINE;
     ThreadSync *sync = thread->sync;
     MonitorQueue *queue = queue_of(thread, handle_get(object));
@@ -314,7 +429,11 @@ static void notify(Thread *thread, Object *object, bool notifies_all)
     if (waiter)
         atomic_fetch_or(&object->status, STATUS_CONTENDED);
     while (waiter) {
-        sync_set_activity(waiter->thread, ACTIVITY_BLOCKED);
+        waiter->was_notified = true;
+        if (waiter->virtual_thread.slot)
+            virtual_thread_note_notified(handle_get(waiter->virtual_thread));
+        else
+            sync_set_activity(waiter->thread, ACTIVITY_BLOCKED);
         waiter->place = QUEUED_TO_ENTER;
         waiter = notifies_all ? queue_find(waiter->next, object, QUEUED_IN_WAIT_SET) : nullptr;
     }

@@ -44,6 +44,10 @@ static inline bool monitor_try_exit_newest(Thread *thread)
 /* Blocks until it has the lock. Never throws. */
 void monitor_enter(Thread *thread, Handle object, LockFlags lock_flags);
 
+/* The same, for monitorenter or a synchronized method in the top frame. A virtual thread unmounts instead of
+ * blocking: then this does not return, and continuation.c does what the caller would have done next. */
+void monitor_enter_from_java(Thread *thread, Handle object, LockFlags lock_flags);
+
 /* Throws IllegalMonitorStateException if the thread does not hold it; otherwise no safepoint. */
 void monitor_exit(Thread *thread, Object *object);
 
@@ -55,7 +59,13 @@ bool monitor_is_held(const Thread *thread, const Object *object);
 /* Releases whatever a thread that is ending still holds. */
 void monitor_exit_all(Thread *thread);
 
-/* As Object's methods, exceptions included. Zero waits for ever. */
+/* As Object's methods, exceptions included. Zero waits for ever. Only Object.wait0 may call the first. */
 void monitor_wait(Thread *thread, Handle object, int64_t milliseconds);
 void monitor_notify(Thread *thread, Object *object);
 void monitor_notify_all(Thread *thread, Object *object);
+
+/* For resuming a virtual thread, with no safepoint. If the first fails, the thread is queued and blocking
+ * again. The second lists a lock whose object's header is already taken. */
+bool monitor_acquire_for_waiter(Thread *thread, ThreadSync *waiter);
+void monitor_list_lock(Thread *thread, HeldLock lock);
+void monitor_release_waiter(ThreadSync *waiter);

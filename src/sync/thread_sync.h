@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "thread/handles.h"
+#include "sync/continuation.h"
 
 /* The values of Thread.FieldHolder.threadStatus, which are JVMTI's state bits. */
 typedef enum : int32_t {
@@ -38,7 +38,23 @@ struct ThreadSync {
     Handle monitor;
     ThreadSync *next;
     ThreadSync *previous;
+
+    /* An unmounted virtual thread that waits for a monitor has a ThreadSync of its own, with no Thread and
+     * with global handles. */
+    Handle virtual_thread;
+    bool was_notified;
+
+    ContinuationEntry *continuation; /* the innermost that the thread is running */
+    SuspensionCause resumed;
 };
+
+/* Why the native method that calls this was suspended, if it is now being run again. */
+static inline SuspensionCause sync_take_resumption(const Thread *thread)
+{
+    SuspensionCause cause = thread->sync->resumed;
+    thread->sync->resumed = SUSPENDED_NOT;
+    return cause;
+}
 
 /* Lets others wake a thread that has not attached yet. sync_detach_thread undoes it. */
 void sync_prepare_thread(Thread *thread);

@@ -1,0 +1,71 @@
+/* continuation_natives.c: the builtins of Continuation and VirtualThread. */
+#include "jdk/support.h"
+#include "sync/thread_sync.h"
+#include "sync/virtual_thread.h"
+
+static Slot enter(Thread *thread, Arguments arguments)
+{
+    continuation_run(thread, argument_handle(arguments, 0), argument(arguments, 1).i,
+                     argument(arguments, 2).i);
+    return RESULT_VOID;
+}
+
+static Slot yield(Thread *thread, Arguments)
+{
+    if (sync_take_resumption(thread))
+        return result_int(PINNED_NOT);
+    Pinned pinned = continuation_save(thread, (Suspension){ .cause = SUSPENDED_IN_YIELD });
+    if (pinned)
+        return result_int(pinned);
+    continuation_leave(thread);
+}
+
+static Slot pin(Thread *thread, Arguments)
+{
+    if (thread->sync->continuation)
+        thread->sync->continuation->pins++;
+    return RESULT_VOID;
+}
+
+static Slot unpin(Thread *thread, Arguments)
+{
+    ContinuationEntry *entry = thread->sync->continuation;
+    if (entry && !entry->pins)
+        throw_new(thread, EXCEPTION_ILLEGAL_STATE, "not pinned");
+    else if (entry)
+        entry->pins--;
+    return RESULT_VOID;
+}
+
+static Slot is_pinned(Thread *thread, Arguments)
+{
+    return result_int(thread->sync->continuation ? continuation_pinning(thread) : PINNED_NOT);
+}
+
+static Slot take_unblocked(Thread *thread, Arguments)
+{
+    return result_object(virtual_threads_take_unblocked(thread));
+}
+
+// clang-format off
+BUILTINS(continuation_support_builtins, "jdk/internal/vm/ContinuationSupport", { "isSupported0", nullptr, builtin_true });
+
+BUILTINS(continuation_builtins, "jdk/internal/vm/Continuation",
+    { "registerNatives", nullptr, builtin_zero },
+    { "enterSpecial", nullptr, enter },
+    { "doYield", nullptr, yield },
+    { "pin", nullptr, pin },
+    { "unpin", nullptr, unpin },
+    { "isPinned0", nullptr, is_pinned });
+
+/* No debugger or recorder listens to the events. */
+BUILTINS(virtual_thread_builtins, "java/lang/VirtualThread",
+    { "registerNatives", nullptr, builtin_zero },
+    { "takeVirtualThreadListToUnblock", nullptr, take_unblocked },
+    { "postPinnedEvent", nullptr, builtin_zero },
+    { "notifyJvmtiStart", nullptr, builtin_zero },
+    { "notifyJvmtiEnd", nullptr, builtin_zero },
+    { "notifyJvmtiMount", nullptr, builtin_zero },
+    { "notifyJvmtiUnmount", nullptr, builtin_zero },
+    { "notifyJvmtiDisableSuspend", nullptr, builtin_zero });
+// clang-format on
