@@ -47,16 +47,23 @@ char *arena_copy_text(Arena *arena, const char *text, size_t length)
     return copy;
 }
 
+char *arena_format_list(Arena *arena, const char *format, va_list arguments)
+{
+    va_list copy;
+    va_copy(copy, arguments);
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, copy) + 1;
+    va_end(copy);
+
+    char *text = arena_allocate_uninitialized(arena, size);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
 char *arena_format(Arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
-    va_end(arguments);
-
-    char *text = arena_allocate_uninitialized(arena, size);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
+    char *text = arena_format_list(arena, format, arguments);
     va_end(arguments);
     return text;
 }

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 typedef struct ArenaChunk ArenaChunk;
@@ -44,6 +45,7 @@ void *arena_copy(Arena *arena, const void *source, size_t size);
 /* Copies `length` bytes and adds a terminator. */
 char *arena_copy_text(Arena *arena, const char *text, size_t length);
 PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
+char *arena_format_list(Arena *arena, const char *format, va_list arguments);
 
 /* Leaves the arena empty and ready for use. */
 void arena_release(Arena *arena);

@@ -1,6 +1,6 @@
 #include "base/flags.h"
 
-#include "base/arena.h"
+#include "base/vector.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -13,41 +13,52 @@ Flags flags = {
 #undef FLAG
 };
 
-typedef enum : uint8_t {
-    TYPE_BOOLEAN,
-    TYPE_INTEGER,
-    TYPE_SIZE,
-    TYPE_TEXT,
-    TYPE_LIST,
-} FlagType;
+typedef union {
+    FlagBOOLEAN BOOLEAN;
+    FlagINTEGER INTEGER;
+    FlagSIZE SIZE;
+    FlagREAL REAL;
+    FlagTEXT TEXT;
+} FlagValue;
 
 typedef struct {
     const char *name;
-    union {
-        FlagBOOLEAN *BOOLEAN;
-        FlagINTEGER *INTEGER;
-        FlagSIZE *SIZE;
-        FlagTEXT *TEXT;
-        FlagLIST *LIST;
-    };
+    const char *help;
+    FlagValue *value;
     FlagType type;
+    FlagTreatment treatment;
 } Flag;
 
-static const Flag table[] = {
-#define FLAG(kind, flag, initial, help) { .name = #flag, .kind = &flags.flag, .type = TYPE_##kind },
+static const Flag honoured[] = {
+#define FLAG(type, name, initial, help) \
+    { #name, help, (FlagValue *)&flags.name, FLAG_TYPE_##type, FLAG_IS_HONOURED },
 #include "base/flags/all.def"
 #undef FLAG
 };
 
-static bool was_given[COUNT_OF(table)];
+typedef struct {
+    const char *names; /* a space follows each */
+    const char *fixed_value;
+    FlagType type;
+    FlagTreatment treatment;
+} FlagGroup;
+
+static const FlagGroup groups[] = {
+#define FIXED(type, name, value) { #name " ", value, FLAG_TYPE_##type, FLAG_IS_FIXED },
+#define UNBUILT(type, names) { names, nullptr, FLAG_TYPE_##type, FLAG_IS_UNBUILT },
+#define IGNORED(type, names) { names, nullptr, FLAG_TYPE_##type, FLAG_IS_IGNORED },
+#include "base/flags/hotspot.def"
+};
+
 static Arena texts = { .account = MEMORY_OTHER };
+static VECTOR(Flag) given;
 
 bool flags_parse_size(const char *text, size_t *size)
 {
     static const char units[] = "kmgt";
     char *end;
     errno = 0;
-    *size = strtoull(text, &end, 10);
+    *size = strtoull(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
     if (!isdigit((unsigned char)*text) || errno)
         return false;
     if (!*end)
@@ -65,63 +76,145 @@ static bool parse_integer(const char *text, int64_t *value)
     return true;
 }
 
-static bool assign(const Flag *flag, const char *value)
+static bool parse_real(const char *text, double *value)
 {
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && !*end && __builtin_isfinite(*value);
+}
+
+static bool assign(const Flag *flag, const char *text)
+{
+    FlagValue *value = flag->value;
     switch (flag->type) {
-    case TYPE_BOOLEAN:
+    case FLAG_TYPE_BOOLEAN:
         return false;
-    case TYPE_INTEGER:
-        return parse_integer(value, flag->INTEGER);
-    case TYPE_SIZE:
-        return flags_parse_size(value, flag->SIZE);
-    case TYPE_TEXT:
-    case TYPE_LIST:
+    case FLAG_TYPE_INTEGER:
+        return parse_integer(text, &value->INTEGER);
+    case FLAG_TYPE_SIZE:
+        return flags_parse_size(text, &value->SIZE);
+    case FLAG_TYPE_REAL:
+        return parse_real(text, &value->REAL);
+    case FLAG_TYPE_TEXT:
+    case FLAG_TYPE_LIST:
         break;
     }
-    bool appends = flag->type == TYPE_LIST && *flag->LIST;
-    *flag->TEXT =
-        appends ? arena_format(&texts, "%s\n%s", *flag->LIST, value) : arena_format(&texts, "%s", value);
+    bool appends = flag->type == FLAG_TYPE_LIST && value->TEXT;
+    value->TEXT =
+        appends ? arena_format(&texts, "%s\n%s", value->TEXT, text) : arena_format(&texts, "%s", text);
     return true;
+}
+
+static const Flag *find_among(const Flag *table, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (table[i].name[0] == name[0] && strcmp(table[i].name, name) == 0)
+            return &table[i];
+    }
+    return nullptr;
+}
+
+bool flags_was_given(const char *name)
+{
+    return find_among(given.items, given.count, name) != nullptr;
+}
+
+static const FlagGroup *find_group(const char *name)
+{
+    size_t length = strlen(name);
+    for (const FlagGroup *group = groups; length && group != groups + COUNT_OF(groups); group++) {
+        for (const char *at = group->names; *at; at = strchr(at, ' ') + 1) {
+            if (strncmp(at, name, length) == 0 && at[length] == ' ')
+                return group;
+        }
+    }
+    return nullptr;
+}
+
+/* A flag from a group has no variable, so its value is made in `arena`. Has no name if it is unknown. */
+static Flag find(Arena *arena, const char *name)
+{
+    const Flag *flag = find_among(given.items, given.count, name);
+    if (!flag)
+        flag = find_among(honoured, COUNT_OF(honoured), name);
+    if (flag)
+        return *flag;
+    const FlagGroup *group = find_group(name);
+    if (!group)
+        return (Flag){};
+    return (Flag){ name, nullptr, ARENA_NEW(arena, FlagValue), group->type, group->treatment };
 }
 
 FlagVerdict flags_apply(const char *setting)
 {
     bool is_switch = *setting == '+' || *setting == '-';
     const char *name = setting + is_switch;
-    size_t length = strcspn(name, "=");
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const Flag *flag = &table[i];
-        if (strncmp(flag->name, name, length) != 0 || flag->name[length])
-            continue;
-        was_given[i] = true;
-        if (!is_switch)
-            return name[length] && assign(flag, name + length + 1) ? FLAG_ACCEPTED : FLAG_MALFORMED;
-        if (flag->type != TYPE_BOOLEAN || name[length])
-            return FLAG_MALFORMED;
-        *flag->BOOLEAN = *setting == '+';
-        return FLAG_ACCEPTED;
-    }
-    return FLAG_UNKNOWN;
+    size_t length = strcspn(name, "=:");
+    Flag flag = find(&texts, arena_copy_text(&texts, name, length));
+    if (!flag.name)
+        return FLAG_UNKNOWN;
+    if (flag.treatment == FLAG_IS_UNBUILT && *setting != '-')
+        return FLAG_UNBUILT;
+    if (is_switch ? flag.type != FLAG_TYPE_BOOLEAN || name[length]
+                  : !name[length] || !assign(&flag, name + length + 1))
+        return FLAG_MALFORMED;
+    if (is_switch)
+        flag.value->BOOLEAN = *setting == '+';
+    if (!flags_was_given(flag.name))
+        VECTOR_PUSH(&texts, &given, flag);
+    return FLAG_ACCEPTED;
 }
 
 static const char *value_text(Arena *arena, const Flag *flag)
 {
-    if (flag->type == TYPE_BOOLEAN)
-        return *flag->BOOLEAN ? "true" : "false";
-    if (flag->type == TYPE_INTEGER)
-        return arena_format(arena, "%" PRId64, *flag->INTEGER);
-    if (flag->type == TYPE_SIZE)
-        return arena_format(arena, "%zu", *flag->SIZE);
-    return *flag->TEXT ? *flag->TEXT : "";
+    if (flag->treatment == FLAG_IS_FIXED)
+        return find_group(flag->name)->fixed_value;
+    switch (flag->type) {
+    case FLAG_TYPE_BOOLEAN:
+        return flag->value->BOOLEAN ? "true" : "false";
+    case FLAG_TYPE_INTEGER:
+        return arena_format(arena, "%" PRId64, flag->value->INTEGER);
+    case FLAG_TYPE_SIZE:
+        return arena_format(arena, "%zu", flag->value->SIZE);
+    case FLAG_TYPE_REAL:
+        return arena_format(arena, "%f", flag->value->REAL);
+    case FLAG_TYPE_TEXT:
+    case FLAG_TYPE_LIST:
+        break;
+    }
+    return flag->value->TEXT ? flag->value->TEXT : "";
 }
 
-void flags_print(FILE *output)
+bool flags_find(Arena *arena, const char *name, FlagView *view)
 {
-    static const char *const type_names[] = { "bool", "intx", "size_t", "ccstr", "ccstrlist" };
-    SCRATCH_ARENA(scratch);
-    fputs("[Global flags]\n", output);
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        fprintf(output, "%9s %-40s = %-30s {product} {%s}\n", type_names[table[i].type], table[i].name,
-                value_text(&scratch, &table[i]), was_given[i] ? "command line" : "default");
+    Flag flag = find(arena, name);
+    if (!flag.name)
+        return false;
+    *view = (FlagView){ flag.name, value_text(arena, &flag), flag.help,
+                        flag.type, flag.treatment,           flags_was_given(name) };
+    return true;
+}
+
+static int compare_views(const void *left, const void *right)
+{
+    return strcmp(((const FlagView *)left)->name, ((const FlagView *)right)->name);
+}
+
+FlagViews flags_list(Arena *arena)
+{
+    VECTOR(const char *) names = {};
+    for (size_t i = 0; i < COUNT_OF(honoured); i++)
+        VECTOR_PUSH(arena, &names, honoured[i].name);
+    for (const FlagGroup *group = groups; group != groups + COUNT_OF(groups); group++) {
+        char *rest = arena_format(arena, "%s", group->names);
+        for (const char *name; (name = strtok_r(rest, " ", &rest));) {
+            if (!find_among(honoured, COUNT_OF(honoured), name))
+                VECTOR_PUSH(arena, &names, name);
+        }
     }
+    FlagViews views = { ARENA_ARRAY(arena, FlagView, names.count), names.count };
+    for (uint32_t i = 0; i < names.count; i++)
+        flags_find(arena, names.items[i], &views.items[i]);
+    qsort(views.items, views.count, sizeof(FlagView), compare_views);
+    return views;
 }

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,4 +39,41 @@ int32_t system_processor_count(void)
 size_t system_physical_memory(void)
 {
     return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+const char *system_host_name(Arena *arena)
+{
+    char *name = arena_allocate(arena, HOST_NAME_MAX + 1);
+    gethostname(name, HOST_NAME_MAX);
+    return name;
+}
+
+static const char *timestamp(Arena *arena)
+{
+    constexpr size_t SIZE = 32;
+    char *text = arena_allocate(arena, SIZE);
+    time_t now = time(nullptr);
+    (void)strftime(text, SIZE, "%Y-%m-%d_%H-%M-%S", localtime_r(&now, &(struct tm){}));
+    return text;
+}
+
+const char *system_expand_path(Arena *arena, const char *pattern)
+{
+    const char *mark = strchr(pattern, '%');
+    if (!mark)
+        return pattern;
+    const char *value = "%";
+    size_t length = 2;
+    if (mark[1] == 'p') {
+        value = arena_format(arena, "%d", getpid());
+    } else if (mark[1] == 't') {
+        value = timestamp(arena);
+    } else if (mark[1] == 'h' && mark[2] == 'n') {
+        value = system_host_name(arena);
+        length = 3;
+    } else if (mark[1] != '%') {
+        length = 1;
+    }
+    return arena_format(arena, "%.*s%s%s", (int)(mark - pattern), pattern, value,
+                        system_expand_path(arena, mark + length));
 }

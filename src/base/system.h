@@ -1,7 +1,7 @@
 /* system.h: clocks, the machine's size, and the lock that guards short sections of VM code. */
 #pragma once
 
-#include "base/check.h"
+#include "base/arena.h"
 
 #include <pthread.h>
 
@@ -9,6 +9,10 @@ int64_t system_monotonic_nanoseconds(void);
 int64_t system_nanoseconds_since_start(void);
 int32_t system_processor_count(void);
 size_t system_physical_memory(void);
+const char *system_host_name(Arena *arena);
+
+/* Replaces %p with the process id, %t with the time, %hn with the host's name, and %% with %. */
+const char *system_expand_path(Arena *arena, const char *pattern);
 
 /* Zeroed is unlocked. A thread must not reach a safepoint, allocate or run Java while it holds one. */
 typedef pthread_mutex_t Mutex;

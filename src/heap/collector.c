@@ -6,6 +6,7 @@
 #include "heap/collector.h"
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "heap/compaction.h"
 #include "heap/marking.h"
 #include "heap/old_space.h"
@@ -133,15 +134,13 @@ static void report(CollectionKind kind, bool has_swept, CollectionCause cause, s
     collector.last_end = system_nanoseconds_since_start();
     collector.totals[kind].count++;
     collector.totals[kind].nanoseconds += collector.last_end - start;
-    if (!flags.PrintGC)
+    if (!LOG_IS_ON(GC, INFO))
         return;
     HeapUsage usage = heap_usage();
     const char *young_title = has_swept ? "Young (Mixed)" : "Young (Normal)";
-    printf("[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
-           (double)collector.last_end / 1e9, collector.count, kind == COLLECTION_FULL ? "Full" : young_title,
-           causes[cause], used_before / MEGABYTE, usage.used / MEGABYTE, usage.capacity / MEGABYTE,
-           (double)(collector.last_end - start) / 1e6);
-    fflush(stdout);
+    LOG(GC, INFO, "GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", collector.count,
+        kind == COLLECTION_FULL ? "Full" : young_title, causes[cause], used_before / MEGABYTE,
+        usage.used / MEGABYTE, usage.capacity / MEGABYTE, (double)(collector.last_end - start) / 1e6);
 }
 
 void collector_run(CollectionEffort effort, CollectionCause cause)

@@ -1,5 +1,5 @@
 /* unwind.c: throwing, and finding the handler, through frames of every kind. */
-#include "base/flags.h"
+#include "base/log.h"
 #include "interpret/machine.h"
 #include "link/resolve.h"
 #include "sync/monitor.h"
@@ -8,9 +8,9 @@
 static void trace_exception(const Thread *thread, const Method *method, uint32_t bci)
 {
     SCRATCH_ARENA(scratch);
-    printf("%s in %s.%s at %u\n", exception_description(&scratch, reference_decode(thread->head.exception)),
-           class_external_name(&scratch, method->holder), method->name->text, bci);
-    fflush(stdout);
+    LOG(EXCEPTIONS, INFO, "%s in %s.%s at %u",
+        exception_description(&scratch, reference_decode(thread->head.exception)),
+        class_external_name(&scratch, method->holder), method->name->text, bci);
 }
 
 /* If a catch type fails to load, that error is thrown from its handler instead. */
@@ -40,7 +40,7 @@ static void unwind_interpreted_frame(Thread *thread, FrameLink *frame, MethodBod
 {
     frame_state(frame)->extent = body->empty_extent;
     thread->head.top = frame_interpreted_anchor(frame, body);
-    if (UNLIKELY(flags.TraceExceptions))
+    if (LOG_IS_ON(EXCEPTIONS, INFO))
         trace_exception(thread, body->method, frame_bci(frame));
     if (body->code.bytes)
         jit_note_trap(body, frame_bci(frame), TRAP_EXCEPTION);

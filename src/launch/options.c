@@ -1,11 +1,12 @@
 #include "launch/options.h"
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
+#include "launch/option_sources.h"
 #include "link/loader.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 typedef struct Option Option;
@@ -21,7 +22,14 @@ struct Option {
 };
 
 static Arena arena = { .account = MEMORY_OTHER };
-static VECTOR(const char *) all_options;
+static OptionTexts all_options;
+static const char *gc_log_path;
+
+static void warn(const char *message)
+{
+    if (flags.PrintWarnings)
+        fprintf(stderr, "Reprise warning: %s\n", message);
+}
 
 static bool set_flags(const Option *option, const char *)
 {
@@ -37,10 +45,11 @@ static bool set_named_flag(const Option *, const char *setting)
     if (verdict == FLAG_ACCEPTED || (verdict == FLAG_UNKNOWN && flags.IgnoreUnrecognizedVMOptions))
         return true;
     const char *name = setting + (*setting == '+' || *setting == '-');
-    fprintf(stderr,
-            verdict == FLAG_UNKNOWN ? "Unrecognized VM option '%s'\n"
-                                    : "Improperly specified VM option '%s'\n",
-            name);
+    if (verdict == FLAG_UNBUILT)
+        fprintf(stderr, "Reprise does not support the VM option '%s' yet\n", name);
+    else
+        fprintf(stderr, "%s VM option '%s'\n",
+                verdict == FLAG_UNKNOWN ? "Unrecognized" : "Improperly specified", name);
     return false;
 }
 
@@ -52,14 +61,21 @@ static bool parse_size(const Option *option, const char *value, size_t *size)
     return false;
 }
 
+static bool set_size(const Option *option, const char *value, const char *flag)
+{
+    size_t size = 0;
+    return parse_size(option, value, &size) &&
+           set_named_flag(option, arena_format(&arena, "%s=%zu", flag, size));
+}
+
 static bool set_heap_limit(const Option *option, const char *value)
 {
-    return parse_size(option, value, &flags.MaxHeapSize);
+    return set_size(option, value, "MaxHeapSize");
 }
 
 static bool set_initial_heap(const Option *option, const char *value)
 {
-    return parse_size(option, value, &flags.InitialHeapSize);
+    return set_size(option, value, "InitialHeapSize") && set_size(option, value, "MinHeapSize");
 }
 
 static bool set_stack_size(const Option *option, const char *value)
@@ -74,14 +90,13 @@ static bool set_stack_size(const Option *option, const char *value)
             value);
         return false;
     }
-    if (bytes)
-        flags.ThreadStackSize = align_up(bytes, KILOBYTE) / KILOBYTE;
-    return true;
+    return !bytes || set_named_flag(option, arena_format(&arena, "ThreadStackSize=%zu",
+                                                         align_up(bytes, KILOBYTE) / KILOBYTE));
 }
 
 static bool set_young_size(const Option *option, const char *value)
 {
-    return parse_size(option, value, &flags.NewSize) && parse_size(option, value, &flags.MaxNewSize);
+    return set_size(option, value, "NewSize") && set_size(option, value, "MaxNewSize");
 }
 
 static bool define_property(const Option *, const char *text)
@@ -138,6 +153,41 @@ static bool set_system_assertions(const Option *option, const char *)
     return true;
 }
 
+static bool configure_log(const Option *option, const char *value)
+{
+    if (log_configure(option->detail ? option->detail : value))
+        return true;
+    fprintf(stderr, "Invalid -Xlog option '-Xlog:%s', see error log for details.\n", value);
+    return false;
+}
+
+static bool print_log_help(const Option *, const char *)
+{
+    log_print_help(stdout);
+    exit(0);
+}
+
+static bool set_gc_log(const Option *, const char *path)
+{
+    warn(arena_format(&arena, "-Xloggc is deprecated. Will use -Xlog:gc:%s instead.", path));
+    gc_log_path = path;
+    return true;
+}
+
+static bool skip_verification(const Option *, const char *)
+{
+    warn("Options -Xverify:none and -noverify are deprecated.");
+    flags.BytecodeVerificationLocal = false;
+    flags.BytecodeVerificationRemote = false;
+    return true;
+}
+
+static bool accept_with_warning(const Option *option, const char *)
+{
+    warn(arena_format(&arena, "Ignoring option %s", option->prefix));
+    return true;
+}
+
 static bool accept(const Option *, const char *)
 {
     return true;
@@ -151,6 +201,8 @@ static bool refuse_unbuilt(const Option *option, const char *value)
 
 static const Option options[] = {
     { "-D", define_property, nullptr, true },
+    { "-XX:+ZGenerational", accept_with_warning, nullptr, false },
+    { "-XX:-ZGenerational", accept_with_warning, nullptr, false },
     { "-XX:", set_named_flag, nullptr, true },
     { "-Xmx", set_heap_limit, "maximum heap size", true },
     { "-Xms", set_initial_heap, "initial heap size", true },
@@ -161,9 +213,24 @@ static const Option options[] = {
     { "-Xmixed", set_flags, "+UseCompiler +UseInterpreter", false },
     { "-Xbatch", set_flags, "-BackgroundCompilation", false },
     { "-Xrs", set_flags, "+ReduceSignalUsage", false },
-    { "-verbose", set_flags, "+TraceClassLoading", false },
-    { "-verbose:class", set_flags, "+TraceClassLoading", false },
+    { "-Xlog", configure_log, "all", false },
+    { "-Xlog:help", print_log_help, nullptr, false },
+    { "-Xlog:", configure_log, nullptr, true },
+    { "-Xloggc:", set_gc_log, nullptr, true },
+    { "-verbose", configure_log, "class+load,class+unload", false },
+    { "-verbose:class", configure_log, "class+load,class+unload", false },
     { "-verbose:gc", set_flags, "+PrintGC", false },
+    { "-verbose:jni", configure_log, "jni+resolve=debug", false },
+    { "-Xverify", set_flags, "+BytecodeVerificationLocal +BytecodeVerificationRemote", false },
+    { "-Xverify:all", set_flags, "+BytecodeVerificationLocal +BytecodeVerificationRemote", false },
+    { "-Xverify:remote", set_flags, "-BytecodeVerificationLocal +BytecodeVerificationRemote", false },
+    { "-Xverify:none", skip_verification, nullptr, false },
+    { "-Xdebug", accept_with_warning, nullptr, false },
+    { "-Xmaxf", accept, nullptr, true },
+    { "-Xminf", accept, nullptr, true },
+    { "-Xshare:on", refuse_unbuilt, "archives", false },
+    { "-Xshare:dump", refuse_unbuilt, "archives", false },
+    { "-Xrun", refuse_unbuilt, "agents", true },
     { "--enable-preview", set_flags, "+EnablePreview", false },
     { "-Xbootclasspath/a:", append_boot_path, "jdk.boot.class.path.append", true },
     { "--patch-module=", patch_module, "jdk.module.patch", true },
@@ -191,6 +258,7 @@ static const Option options[] = {
     { "-disablesystemassertions", set_system_assertions, nullptr, false },
     { "-Xshare:auto", accept, nullptr, false },
     { "-Xshare:off", accept, nullptr, false },
+    { "-verbose:module", accept, nullptr, false },
     { "-Xnoclassgc", accept, nullptr, false },
     { "-javaagent:", refuse_unbuilt, "agents", true },
     { "-agentlib:", refuse_unbuilt, "agents", true },
@@ -211,32 +279,6 @@ static bool apply(const char *text, bool ignores_unknown)
     return false;
 }
 
-/* Options are separated by white space, which either kind of quote protects. */
-static bool add_from_environment(const char *variable)
-{
-    const char *text = getenv(variable);
-    if (!text)
-        return true;
-    fprintf(stderr, "Picked up %s: %s\n", variable, text);
-    char *end = arena_allocate(&arena, strlen(text) + 1);
-    for (text += strspn(text, " \t\r\n"); *text; text += strspn(text, " \t\r\n")) {
-        VECTOR_PUSH(&arena, &all_options, end);
-        char quote = 0;
-        for (; *text && (quote || !isspace((uint8_t)*text)); text++) {
-            if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote = (char)(quote ? 0 : *text);
-            else
-                *end++ = *text;
-        }
-        if (quote) {
-            fprintf(stderr, "Unmatched quote in %s\n", variable);
-            return false;
-        }
-        end++;
-    }
-    return true;
-}
-
 /* The launcher's own properties are not among the arguments that a program can ask for. */
 static void publish_arguments(void)
 {
@@ -253,13 +295,53 @@ static void publish_arguments(void)
     vm_arguments = published;
 }
 
+static bool selects_one_collector(void)
+{
+    static const char *const collectors[] = { "UseG1GC", "UseSerialGC",     "UseParallelGC",
+                                              "UseZGC",  "UseShenandoahGC", "UseEpsilonGC" };
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(collectors); i++) {
+        FlagView view;
+        count +=
+            flags_was_given(collectors[i]) && flags_find(&arena, collectors[i], &view) && *view.value == 't';
+    }
+    if (count > 1)
+        puts("Error occurred during initialization of VM\nMultiple garbage collectors selected");
+    return count <= 1;
+}
+
+/* The flags that are other spellings of something else. */
+static bool apply_synonyms(void)
+{
+    if (flags.AutoBoxCacheMax)
+        property_set("java.lang.Integer.IntegerCache.high",
+                     arena_format(&arena, "%ld", flags.AutoBoxCacheMax));
+    if (flags.PrintGCDetails)
+        warn("-XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.");
+    if (!flags.PrintGC && !flags.PrintGCDetails && !gc_log_path)
+        return true;
+    return log_configure(arena_format(&arena, "gc%s:\"%s\"", flags.PrintGCDetails ? "*" : "",
+                                      gc_log_path ? gc_log_path : "stdout"));
+}
+
+static void print_what_was_asked(void)
+{
+    if (flags.PrintCommandLineFlags)
+        flags_print_given(stdout);
+    if (!flags.PrintFlagsInitial && !flags.PrintFlagsReference)
+        return;
+    if (flags.PrintFlagsInitial) {
+        flags_print(stdout);
+    } else {
+        flags.PrintFlagsReference = false;
+        flags_print_reference(stdout);
+    }
+    exit(0);
+}
+
 bool options_apply(const JavaVMInitArgs *arguments)
 {
-    if (!add_from_environment("JAVA_TOOL_OPTIONS"))
-        return false;
-    for (int32_t i = 0; i < arguments->nOptions; i++)
-        VECTOR_PUSH(&arena, &all_options, arena_format(&arena, "%s", arguments->options[i].optionString));
-    if (!add_from_environment("_JAVA_OPTIONS"))
+    if (!option_sources_gather(&arena, arguments, &all_options))
         return false;
     VECTOR_FOR_EACH (option, &all_options)
         flags.IgnoreUnrecognizedVMOptions |= strcmp(*option, "-XX:+IgnoreUnrecognizedVMOptions") == 0;
@@ -267,6 +349,9 @@ bool options_apply(const JavaVMInitArgs *arguments)
         if (!apply(*option, arguments->ignoreUnrecognized))
             return false;
     }
+    if (!apply_synonyms() || !selects_one_collector())
+        return false;
+    print_what_was_asked();
     publish_arguments();
     return true;
 }

@@ -1,5 +1,6 @@
 /* define.c: from a class file's bytes to a loaded class. */
 #include "base/flags.h"
+#include "base/log.h"
 #include "classfile/descriptor.h"
 #include "code/stubs.h"
 #include "link/access.h"
@@ -235,9 +236,8 @@ static void trace_loading(const Definer *definer, const Class *class)
     const Symbol *module = class->package->module->name;
     if (!source && class->is_trusted && module)
         source = arena_format(definer->scratch, "jrt:/%s", module->text);
-    printf("[%.3fs][info][class,load] %s source: %s\n", (double)system_nanoseconds_since_start() / 1e9,
-           class_external_name(definer->scratch, class), source ? source : "unknown");
-    fflush(stdout);
+    LOG(CLASS_LOAD, INFO, "%s source: %s", class_external_name(definer->scratch, class),
+        source ? source : "unknown");
 }
 
 void class_add_to_list(Class *class)
@@ -285,7 +285,7 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
         class->package->source = symbol_of(definition->source ? definition->source : "")->text;
     class->package->has_classes = true;
     class_add_to_list(class);
-    if (flags.TraceClassLoading)
+    if (LOG_IS_ON(CLASS_LOAD, INFO))
         trace_loading(&definer, class);
     return class;
 }

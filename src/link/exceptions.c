@@ -77,6 +77,7 @@ void throw_out_of_memory(Thread *thread, const char *message)
         return;
     }
     is_out_of_memory = true;
+    out_of_memory_note(thread, message);
     throw_unconstructed(thread, EXCEPTION_OUT_OF_MEMORY, message);
     is_out_of_memory = false;
 }

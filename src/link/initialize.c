@@ -2,6 +2,7 @@
  * initialize.c: linking and initialization. A thread claims a class by becoming its `initializer`, and
  * others wait until the claim ends.
  */
+#include "base/log.h"
 #include "heap/heap.h"
 #include "heap/java_string.h"
 #include "link/building.h"
@@ -165,6 +166,7 @@ bool class_initialize_slowly(Thread *thread, Class *class)
         return false;
     }
     class->head.state = CLASS_INITIALIZING;
+    LOG(CLASS_INIT, INFO, "Initializing '%s'", class->name->text);
     if (!set_constant_values(thread, class) || !initialize_supertypes(thread, class) ||
         !run_initializer(thread, class)) {
         fail(thread, class);

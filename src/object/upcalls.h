@@ -150,6 +150,11 @@ bool jit_unwind_frame(Thread *thread);
 /* Where to go on, in place of thread->top.pc, to finish the RUNTIME routine that a compiled frame is in. */
 CodeAddress jit_runtime_call_return(void);
 
+/* ---- Observers (observe/) ---- */
+
+/* An OutOfMemoryError is about to be thrown: does what the flags ask, the first time. */
+void out_of_memory_note(Thread *thread, const char *message);
+
 /* ---- The class library's side (jdk/) ---- */
 
 /* Tells the Reference Handler thread that the collector has added to the pending list. */

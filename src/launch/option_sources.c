@@ -1,0 +1,76 @@
+#include "launch/option_sources.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char file_option[] = "-XX:VMOptionsFile=";
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+/* Options are separated by white space, which either kind of quote protects. */
+static bool split(Arena *arena, const char *text, const char *source, OptionTexts *options)
+{
+    char *end = arena_allocate(arena, strlen(text) + 1);
+    for (text += strspn(text, " \t\r\n\v\f"); *text; text += strspn(text, " \t\r\n\v\f")) {
+        VECTOR_PUSH(arena, options, end);
+        char quote = 0;
+        for (; *text && (quote || !isspace((uint8_t)*text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = (char)(quote ? 0 : *text);
+            else
+                *end++ = *text;
+        }
+        if (quote) {
+            fprintf(stderr, "Unmatched quote in %s\n", source);
+            return false;
+        }
+        end++;
+    }
+    return true;
+}
+
+static bool add_from_environment(Arena *arena, const char *variable, OptionTexts *options)
+{
+    const char *text = getenv(variable);
+    if (!text)
+        return true;
+    fprintf(stderr, "Picked up %s: %s\n", variable, text);
+    return split(arena, text, variable, options);
+}
+
+static bool add_from_file(Arena *arena, const char *path, OptionTexts *options)
+{
+    FILE *file = fopen(path, "re");
+    char *text = nullptr;
+    size_t capacity = 0;
+    bool has_text = file && getdelim(&text, &capacity, '\0', file) > 0;
+    bool is_good = file && !ferror(file);
+    if (!is_good)
+        fprintf(stderr, "Could not read options file '%s': %s\n", path, strerror(errno));
+    else if (has_text)
+        is_good = split(arena, text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0), path, options);
+    free(text);
+    if (file)
+        (void)fclose(file);
+    return is_good;
+}
+
+/* A file cannot name another: there the option is unknown. */
+bool option_sources_gather(Arena *arena, const JavaVMInitArgs *arguments, OptionTexts *options)
+{
+    OptionTexts direct = {};
+    if (!add_from_environment(arena, "JAVA_TOOL_OPTIONS", &direct))
+        return false;
+    for (int32_t i = 0; i < arguments->nOptions; i++)
+        VECTOR_PUSH(arena, &direct, arena_format(arena, "%s", arguments->options[i].optionString));
+    if (!add_from_environment(arena, "_JAVA_OPTIONS", &direct))
+        return false;
+    VECTOR_FOR_EACH (option, &direct) {
+        if (strncmp(*option, file_option, strlen(file_option)) != 0)
+            VECTOR_PUSH(arena, options, *option);
+        else if (!add_from_file(arena, *option + strlen(file_option), options))
+            return false;
+    }
+    return true;
+}

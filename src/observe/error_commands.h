@@ -1,0 +1,5 @@
+/* error_commands.h: the shell commands of OnError and OnOutOfMemoryError. */
+#pragma once
+
+/* Runs each line in turn and waits for it, having put the process id for %p. Null runs nothing. */
+void error_commands_run(const char *commands);

@@ -1,0 +1,49 @@
+/* out_of_memory.c: what the flags ask for when memory first runs out. */
+#include "base/flags.h"
+#include "object/upcalls.h"
+#include "observe/error_commands.h"
+#include "observe/heap_dump.h"
+#include "thread/thread.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+constexpr int OUT_OF_MEMORY_STATUS = 3;
+
+static void dump_heap(Thread *thread)
+{
+    SCRATCH_ARENA(scratch);
+    const char *name = system_expand_path(&scratch, "java_pid%p.hprof");
+    const char *path = flags.HeapDumpPath ? system_expand_path(&scratch, flags.HeapDumpPath) : name;
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        path = arena_format(&scratch, "%s/%s", path, name);
+    printf("Dumping heap to %s ...\n", path);
+    int error = heap_dump_write(thread, path);
+    if (error)
+        printf("Unable to create %s: %s\n", path, strerror(error));
+    else
+        puts("Heap dump file created");
+    (void)fflush(stdout);
+}
+
+void out_of_memory_note(Thread *thread, const char *message)
+{
+    static atomic_flag has_happened = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&has_happened))
+        return;
+    if (flags.HeapDumpOnOutOfMemoryError || flags.OnOutOfMemoryError)
+        printf("java.lang.OutOfMemoryError: %s\n", message);
+    if (flags.HeapDumpOnOutOfMemoryError)
+        dump_heap(thread);
+    thread_become_safe(thread);
+    error_commands_run(flags.OnOutOfMemoryError);
+    thread_become_running(thread);
+    if (flags.CrashOnOutOfMemoryError)
+        FATAL("Aborting due to java.lang.OutOfMemoryError: %s", message);
+    if (flags.ExitOnOutOfMemoryError) {
+        printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
+        (void)fflush(stdout);
+        _exit(OUT_OF_MEMORY_STATUS);
+    }
+}
