@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include "base/cgroup.h"
 #include "base/flags.h"
 
 #include <limits.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 static int64_t start_time;
+static int64_t start_milliseconds;
+static ContainerLimits container;
 
 int64_t system_monotonic_nanoseconds(void)
 {
@@ -19,6 +22,32 @@ int64_t system_monotonic_nanoseconds(void)
 __attribute__((constructor)) static void note_start_time(void)
 {
     start_time = system_monotonic_nanoseconds();
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    start_milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t system_start_milliseconds(void)
+{
+    return start_milliseconds;
+}
+
+static void read_container(void)
+{
+    if (flags.UseContainerSupport)
+        container = cgroup_read_limits("");
+}
+
+static ContainerLimits container_limits(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_container);
+    return container;
+}
+
+size_t system_container_memory(void)
+{
+    return container_limits().memory;
 }
 
 int64_t system_nanoseconds_since_start(void)
@@ -31,14 +60,18 @@ int32_t system_processor_count(void)
     if (flags.ActiveProcessorCount > 0)
         return (int32_t)flags.ActiveProcessorCount;
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
-    return CPU_COUNT(&allowed);
+    int32_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
+    int32_t limit = container_limits().processors;
+    return limit && limit < count ? limit : count;
 }
 
 size_t system_physical_memory(void)
 {
-    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t limit = system_container_memory();
+    return limit && limit < size ? limit : size;
 }
 
 const char *system_host_name(Arena *arena)

@@ -7,6 +7,12 @@
 
 int64_t system_monotonic_nanoseconds(void);
 int64_t system_nanoseconds_since_start(void);
+int64_t system_start_milliseconds(void); /* on the wall clock */
+
+/* Zero if no container limits it. */
+size_t system_container_memory(void);
+
+/* These two stay within the container's limits. */
 int32_t system_processor_count(void);
 size_t system_physical_memory(void);
 const char *system_host_name(Arena *arena);

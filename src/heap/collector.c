@@ -121,7 +121,7 @@ static bool needs_compaction(bool has_swept)
     return is_nearly_full || (has_swept && sizing_is_fragmented());
 }
 
-static void report(CollectionKind kind, bool has_swept, CollectionCause cause, size_t used_before,
+static void report(CollectionKind kind, bool has_swept, CollectionCause cause, HeapUsage before,
                    int64_t start)
 {
     static const char *const causes[] = {
@@ -134,19 +134,22 @@ static void report(CollectionKind kind, bool has_swept, CollectionCause cause, s
     collector.last_end = system_nanoseconds_since_start();
     collector.totals[kind].count++;
     collector.totals[kind].nanoseconds += collector.last_end - start;
+    HeapUsage usage = heap_usage();
+    management_note_collection(&(CollectionRecord){ kind, has_swept || kind == COLLECTION_FULL, causes[cause],
+                                                    collector.totals[kind].count, start, collector.last_end,
+                                                    before, usage });
     if (!LOG_IS_ON(GC, INFO))
         return;
-    HeapUsage usage = heap_usage();
     const char *young_title = has_swept ? "Young (Mixed)" : "Young (Normal)";
     LOG(GC, INFO, "GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", collector.count,
-        kind == COLLECTION_FULL ? "Full" : young_title, causes[cause], used_before / MEGABYTE,
+        kind == COLLECTION_FULL ? "Full" : young_title, causes[cause], before.used / MEGABYTE,
         usage.used / MEGABYTE, usage.capacity / MEGABYTE, (double)(collector.last_end - start) / 1e6);
 }
 
 void collector_run(CollectionEffort effort, CollectionCause cause)
 {
     int64_t start = system_nanoseconds_since_start();
-    size_t used_before = heap_usage().used;
+    HeapUsage before = heap_usage();
     if (cause == CAUSE_STRESS && collector.count % STRESS_FULL_INTERVAL == STRESS_FULL_INTERVAL - 1)
         effort = EFFORT_FULL;
     retire_buffers();
@@ -168,7 +171,7 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
 
     if (flags.VerifyHeap)
         verify_heap("after", has_swept && effort == EFFORT_YOUNG);
-    report(effort == EFFORT_YOUNG ? COLLECTION_YOUNG : COLLECTION_FULL, has_swept, cause, used_before, start);
+    report(effort == EFFORT_YOUNG ? COLLECTION_YOUNG : COLLECTION_FULL, has_swept, cause, before, start);
     collector.count++;
 }
 
@@ -206,8 +209,15 @@ HeapUsage heap_usage(void)
         capacity = limit;
     if (used > capacity)
         used = capacity;
+    if (young > used)
+        young = used;
     return (HeapUsage){
-        .used = used, .young = young < used ? young : used, .capacity = capacity, .limit = limit
+        .used = used,
+        .young = young,
+        .survivors = collector.survivor_bytes < young ? collector.survivor_bytes : young,
+        .young_room = unused_budget * REGION_BYTES,
+        .capacity = capacity,
+        .limit = limit,
     };
 }
 

@@ -8,20 +8,37 @@
 #include "heap/thread_heap.h"
 #include "object/upcalls.h"
 
+#include <math.h>
+
 /* A buffer is cleared when it is taken, and is small enough to be in the cache still when it is used. */
 constexpr size_t SMALLEST_BUFFER = 2 * KILOBYTE;
 constexpr size_t LARGEST_BUFFER = 32 * KILOBYTE;
 constexpr size_t SMALLEST_HEAP = 2 * MEGABYTE;
+constexpr size_t SMALL_HEAP = 126 * MEGABYTE;
 constexpr size_t LARGEST_DEFAULT_HEAP = 28 * GIGABYTE;
 
 Nursery nursery;
 static _Atomic size_t allocated_by_ended_threads;
 
+static double share_of_memory(double percentage)
+{
+    return percentage / 100 * (double)(flags.MaxRAM ? flags.MaxRAM : system_physical_memory());
+}
+
+static bool is_percentage(double value)
+{
+    return value >= 0 && value <= 100;
+}
+
 const char *heap_initialize(void)
 {
+    double usual_share = share_of_memory(flags.MaxRAMPercentage);
+    double small_share = share_of_memory(flags.MinRAMPercentage);
+    if (!is_percentage(flags.MaxRAMPercentage) || !is_percentage(flags.MinRAMPercentage))
+        return "MaxRAMPercentage and MinRAMPercentage must be numbers from 0 to 100";
     if (!flags.MaxHeapSize) {
-        size_t share = system_physical_memory() / 4;
-        flags.MaxHeapSize = share < LARGEST_DEFAULT_HEAP ? share : LARGEST_DEFAULT_HEAP;
+        double share = small_share < SMALL_HEAP ? small_share : fmax(usual_share, SMALL_HEAP);
+        flags.MaxHeapSize = (size_t)fmin(share, LARGEST_DEFAULT_HEAP);
         if (flags.MaxHeapSize < flags.InitialHeapSize)
             flags.MaxHeapSize = flags.InitialHeapSize;
     }

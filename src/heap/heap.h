@@ -87,8 +87,10 @@ void heap_unpin(Thread *thread, Object *array);
 
 typedef struct {
     size_t used;
-    size_t young;    /* the part of that in the young generation */
-    size_t capacity; /* how much it may hold before it next grows */
+    size_t young;      /* the part of that in the young generation */
+    size_t survivors;  /* the part of that which has been through a collection */
+    size_t young_room; /* how much more may be allocated before the next */
+    size_t capacity;   /* how much it may hold before it next grows */
     size_t limit;
 } HeapUsage;
 
@@ -106,6 +108,17 @@ typedef struct {
 } CollectionTotals;
 
 CollectionTotals heap_collection_totals(CollectionKind kind);
+
+struct CollectionRecord {
+    CollectionKind kind;
+    bool has_collected_old;
+    const char *cause;
+    int64_t number; /* among its kind, from 1 */
+    int64_t start;  /* in nanoseconds since the VM started */
+    int64_t end;
+    HeapUsage before;
+    HeapUsage after;
+};
 
 /* Bytes so far. The thread is the caller, or stopped. */
 size_t heap_allocated_by(const Thread *thread);

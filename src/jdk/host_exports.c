@@ -1,4 +1,5 @@
 /* host_exports.c: what the JDK's native libraries ask of the VM for their own needs. */
+#include "base/flags.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
@@ -47,13 +48,13 @@ JNIEXPORT jboolean JVM_IsStaticallyLinked(void)
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void)
 {
-    return true;
+    return flags.UseContainerSupport;
 }
 
 /* Decides only whether the library reports a container's metrics in place of the host's. */
 JNIEXPORT jboolean JVM_IsContainerized(void)
 {
-    return true;
+    return flags.UseContainerSupport;
 }
 
 JNIEXPORT char *JVM_NativePath(char *path)

@@ -1,4 +1,5 @@
 /* reference_natives.c: java.lang.ref's builtins, and the Reference Handler thread's wait. */
+#include "base/flags.h"
 #include "jdk/support.h"
 #include "sync/thread_sync.h"
 
@@ -42,6 +43,11 @@ static Slot clear(Thread *thread, Arguments arguments)
     return RESULT_VOID;
 }
 
+static Slot is_finalization_enabled(Thread *, Arguments)
+{
+    return result_int(flags.EnableFinalization);
+}
+
 // clang-format off
 BUILTINS(reference_builtins, "java/lang/ref/Reference",
     { "waitForReferencePendingList", nullptr, wait_for_pending },
@@ -55,6 +61,6 @@ BUILTINS(phantom_builtins, "java/lang/ref/PhantomReference",
     { "clear0", nullptr, clear });
 
 BUILTINS(finalizer_builtins, "java/lang/ref/Finalizer",
-    { "isFinalizationEnabled", nullptr, builtin_true },
+    { "isFinalizationEnabled", nullptr, is_finalization_enabled },
     { "reportComplete", nullptr, builtin_zero });
 // clang-format on

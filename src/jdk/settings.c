@@ -79,10 +79,7 @@ static Slot vm_properties(Thread *thread, Arguments)
 
 static Slot runtime_arguments(Thread *thread, Arguments)
 {
-    Handle array = new_object_array(thread, core.string, (int32_t)vm_argument_count);
-    for (uint32_t i = 0; i < vm_argument_count && !thread_has_exception(thread); i++)
-        store_element(thread, array, (int32_t)i, string_from_text(thread, vm_arguments[i]));
-    return result_object(handle_get(array));
+    return result_object(new_string_array(thread, vm_arguments, vm_argument_count));
 }
 
 static Slot is_preview_enabled(Thread *, Arguments)

@@ -37,7 +37,7 @@ static void dispatch(Thread *thread, int number)
 {
     static KnownMethod method = KNOWN_METHOD("jdk/internal/misc/Signal", "dispatch", "(I)V");
     if (number == SIGQUIT)
-        library_print_threads(thread, stdout);
+        library_print_threads(thread, false, stdout);
     else
         java_call(thread, known_method(thread, &method), VALUES({ .i = number }));
     if (thread_take_exception(thread))

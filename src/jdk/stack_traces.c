@@ -76,7 +76,7 @@ static void set_text(Thread *thread, Handle element, uint32_t offset, const char
                     string_intern_utf8(thread, (Utf8){ text, (uint32_t)strlen(text) }));
 }
 
-static const char *source_file(const Class *class)
+const char *class_source_file(const Class *class)
 {
     uint16_t index = attribute_constant(class, class->file.attributes, "SourceFile");
     return index ? class_symbol(class, index)->text : nullptr;
@@ -96,7 +96,7 @@ bool trace_element_fill(Thread *thread, Handle element, const Method *method, ui
         method_line_number(method, bci);
     set_text(thread, element, ELEMENT_OFFSET("declaringClass"), class_external_name(&scratch, class));
     set_text(thread, element, ELEMENT_OFFSET("methodName"), method->name->text);
-    set_text(thread, element, ELEMENT_OFFSET("fileName"), source_file(class));
+    set_text(thread, element, ELEMENT_OFFSET("fileName"), class_source_file(class));
     set_text(thread, element, ELEMENT_OFFSET("moduleName"), module->name ? module->name->text : nullptr);
     set_text(thread, element, ELEMENT_OFFSET("moduleVersion"),
              module->version ? module->version->text : nullptr);
@@ -118,21 +118,24 @@ Object *trace_to_elements(Thread *thread, const Trace *trace)
     return handle_get(elements);
 }
 
+void trace_print_frame(const Method *method, uint32_t bci, FILE *output)
+{
+    SCRATCH_ARENA(scratch);
+    const char *file = class_source_file(method->holder);
+    int32_t line = method_line_number(method, bci);
+    fprintf(output, "\tat %s.%s(", class_external_name(&scratch, method->holder), method->name->text);
+    if (method->access & ACCESS_NATIVE)
+        fputs("Native Method)\n", output);
+    else if (file && line >= 0)
+        fprintf(output, "%s:%d)\n", file, line);
+    else
+        fprintf(output, "%s)\n", file ? file : "Unknown Source");
+}
+
 void thread_print_stack(const Thread *thread, FILE *output)
 {
-    for (StackWalker walker = walker_start(&thread->head.top); walker_next_method(&walker);) {
-        SCRATCH_ARENA(scratch);
-        const Method *method = walker.position.method;
-        const char *file = source_file(method->holder);
-        int32_t line = method_line_number(method, walker.position.bci);
-        fprintf(output, "\tat %s.%s(", class_external_name(&scratch, method->holder), method->name->text);
-        if (method->access & ACCESS_NATIVE)
-            fputs("Native Method)\n", output);
-        else if (file && line >= 0)
-            fprintf(output, "%s:%d)\n", file, line);
-        else
-            fprintf(output, "%s)\n", file ? file : "Unknown Source");
-    }
+    for (StackWalker walker = walker_start(&thread->head.top); walker_next_method(&walker);)
+        trace_print_frame(walker.position.method, walker.position.bci, output);
 }
 
 static Slot fill_in_stack_trace(Thread *thread, Arguments arguments)

@@ -4,6 +4,8 @@
 #include "code/stack_walker.h"
 #include "thread/handles.h"
 
+#include <stdio.h>
+
 /* Throwable.backtrace is an int[] of these. */
 typedef struct {
     NarrowMethod method;
@@ -20,6 +22,11 @@ void trace_record(Arena *arena, StackWalker *walker, Trace *trace);
 Object *trace_to_elements(Thread *thread, const Trace *trace);
 
 bool trace_element_fill(Thread *thread, Handle element, const Method *method, uint32_t bci);
+
+/* Null if the class file does not say. */
+const char *class_source_file(const Class *class);
+
+void trace_print_frame(const Method *method, uint32_t bci, FILE *output);
 
 /* The walker's next method is the caller of the builtin that is running. */
 StackWalker walker_at_caller(const Thread *thread);

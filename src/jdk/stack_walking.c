@@ -73,11 +73,8 @@ static Slot begin_walk(Thread *thread, Arguments arguments)
     SCRATCH_ARENA(scratch);
     const Object *continuation = argument_object(arguments, 4);
     if (continuation) {
-        FrameAnchor frames = continuation_frames(&scratch, continuation);
-        walk.walker = walker_start(&frames);
+        walk.walker = continuation_inspect(&scratch, continuation).walker;
         walk.has_frame = walker_next_method(&walk.walker);
-        if (walk.has_frame && symbol_is(walk.walker.position.method->name, "doYield"))
-            walk.has_frame = walker_next_method(&walk.walker);
     }
     while (walk.has_frame && is_walking(walk.walker.position.method, consumer->holder))
         walk.has_frame = walker_next_method(&walk.walker);

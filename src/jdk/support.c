@@ -22,6 +22,14 @@ Handle new_object_array(Thread *thread, Class *component, int32_t length)
     return handle_new(thread, class ? heap_new_array(thread, class, length) : nullptr);
 }
 
+Object *new_string_array(Thread *thread, const char *const *texts, uint32_t count)
+{
+    Handle array = new_object_array(thread, core.string, (int32_t)count);
+    for (uint32_t i = 0; i < count && !thread_has_exception(thread); i++)
+        store_element(thread, array, (int32_t)i, string_from_text(thread, texts[i]));
+    return thread_has_exception(thread) ? nullptr : handle_get(array);
+}
+
 Object *new_class_array(Thread *thread, Class *const *classes, uint32_t count)
 {
     Object *array = heap_new_array(thread, class_array_of(thread, core.class), (int32_t)count);

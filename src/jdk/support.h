@@ -38,6 +38,7 @@ Slot builtin_true(Thread *thread, Arguments arguments);
 /* Each of these returns null, with an exception, if it fails. The constructor is not run. */
 Handle new_known_instance(Thread *thread, KnownClass *known);
 Handle new_object_array(Thread *thread, Class *component, int32_t length);
+Object *new_string_array(Thread *thread, const char *const *texts, uint32_t count);
 Object *new_class_array(Thread *thread, Class *const *classes, uint32_t count);
 
 /* These two also give null, with no exception, for an absent attribute and for constant 0. */

@@ -3,9 +3,10 @@
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "sync/monitor.h"
-#include "sync/thread_sync.h"
+#include "sync/virtual_thread.h"
 
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #define THREAD "java/lang/Thread"
 #define GROUP "java/lang/ThreadGroup"
@@ -24,8 +25,7 @@ static Handle main_group;
 
 Thread *library_thread_of(const Object *java_thread)
 {
-    static KnownClass virtual_thread = KNOWN_CLASS("java/lang/VirtualThread");
-    if (object_class(java_thread) == known_class_if_loaded(&virtual_thread)) {
+    if (is_virtual_thread(java_thread)) {
         const Object *carrier =
             object_load(java_thread, FIELD_OFFSET("java/lang/VirtualThread", "carrierThread"));
         Thread *thread = carrier ? library_thread_of(carrier) : nullptr;
@@ -74,6 +74,7 @@ static void attach(Thread *thread)
     sync_attach_thread(thread);
     thread_attach(thread);
     heap_attach_thread(thread);
+    thread->library->system_id = gettid();
 }
 
 static void enlist(Thread *thread, Object *java_thread)
@@ -268,23 +269,19 @@ void library_await_last_thread(Thread *thread)
     thread_become_running(thread);
 }
 
-/* Leaves one local handle for each, newest first. */
-static void push_platform_threads(Thread *thread)
+void library_push_platform_threads(Thread *thread)
 {
-    static KnownClass virtual_thread = KNOWN_CLASS("java/lang/BaseVirtualThread");
-    const Class *excluded = known_class_if_loaded(&virtual_thread);
+
     HOLD(&registry.lock);
-    for (const ThreadLibrary *entry = registry.newest; entry; entry = entry->next) {
-        if (!excluded || !object_is_instance(handle_get(entry->object), excluded))
-            handle_new(thread, handle_get(entry->object));
-    }
+    for (const ThreadLibrary *entry = registry.newest; entry; entry = entry->next)
+        handle_new(thread, handle_get(entry->object));
 }
 
 Object *library_all_threads(Thread *thread)
 {
     HANDLE_SCOPE(thread);
     const Reference *first = thread->handle_top;
-    push_platform_threads(thread);
+    library_push_platform_threads(thread);
     int32_t count = (int32_t)(thread->handle_top - first);
     Handle array = new_object_array(thread, core.thread, count);
     for (int32_t i = 0; array.slot && i < count; i++)
@@ -302,4 +299,51 @@ void library_reset_peak_thread_count(void)
 {
     HOLD(&registry.lock);
     registry.counts.peak = registry.counts.live;
+}
+
+int64_t library_thread_id(const Object *java_thread)
+{
+    return OBJECT_FIELD(int64_t, java_thread, FIELD_OFFSET(THREAD, "tid"));
+}
+
+/* The low two bits of one of Linux's CPU clocks choose what it counts. */
+static int64_t cpu_time(const Thread *subject, bool is_user_only)
+{
+    clockid_t clock = 0;
+    struct timespec time = {};
+    if (pthread_getcpuclockid(subject->system_thread, &clock) == 0)
+        clock_gettime(is_user_only ? (clock & ~3) | 1 : clock, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+int64_t library_thread_usage(int64_t id, UsageKind kind)
+{
+    HOLD(&registry.lock);
+    const ThreadLibrary *entry = registry.newest;
+    while (entry && library_thread_id(handle_get(entry->object)) != id)
+        entry = entry->next;
+    if (!entry || !entry->system_id)
+        return entry ? 0 : -1;
+    const Thread *subject = sync_of(handle_get(entry->object))->thread;
+    return kind == USAGE_ALLOCATION ? (int64_t)heap_allocated_by(subject)
+                                    : cpu_time(subject, kind == USAGE_USER_TIME);
+}
+
+static void *run_service(void *argument)
+{
+    const Service *service = argument;
+    prctl(PR_SET_NAME, service->name);
+    Thread *thread = library_attach_system_thread(0);
+    if (!thread)
+        return nullptr;
+    if (library_adopt_thread(thread, system_group, service->name, true))
+        service->body(thread);
+    library_end_thread(thread);
+    return nullptr;
+}
+
+bool library_start_service(const Service *service)
+{
+    pthread_t system_thread;
+    return pthread_create(&system_thread, nullptr, run_service, (void *)service) == 0;
 }

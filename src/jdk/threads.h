@@ -7,7 +7,8 @@ struct ThreadLibrary {
     Handle object; /* global: the java.lang.Thread, from when it is alive */
     ThreadLibrary *next;
     ThreadLibrary *previous;
-    bool holds_vm_open; /* DestroyJavaVM waits for it */
+    _Atomic pid_t system_id; /* zero until it runs */
+    bool holds_vm_open;      /* DestroyJavaVM waits for it */
     uint64_t scope_closings_seen;
 
     /* JNI's local references: the tops that PushLocalFrame saved, and what DeleteLocalRef may pop. */
@@ -36,6 +37,28 @@ void library_await_last_thread(Thread *thread);
 /* The live platform threads, oldest first, as a Thread[]. */
 Object *library_all_threads(Thread *thread);
 
+/* Leaves one local handle for each of them, newest first. No safepoint. */
+void library_push_platform_threads(Thread *thread);
+
+int64_t library_thread_id(const Object *java_thread);
+
+typedef enum : uint8_t {
+    USAGE_CPU_TIME,
+    USAGE_USER_TIME,
+    USAGE_ALLOCATION,
+} UsageKind;
+
+/* In nanoseconds or bytes; -1 if no platform thread has that id. No safepoint. */
+int64_t library_thread_usage(int64_t id, UsageKind kind);
+
+/* Runs `body` on a new daemon thread of the system group. False if there is none to be had. */
+typedef struct {
+    const char *name;
+    void (*body)(Thread *thread);
+} Service;
+
+bool library_start_service(const Service *service);
+
 typedef struct {
     uint32_t live;
     uint32_t daemons;
@@ -47,4 +70,4 @@ ThreadCounts library_thread_counts(void);
 void library_reset_peak_thread_count(void);
 
 /* Every thread's name, state and stack, as SIGQUIT prints them. */
-void library_print_threads(Thread *thread, FILE *output);
+void library_print_threads(Thread *thread, bool with_synchronizers, FILE *output);

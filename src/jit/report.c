@@ -115,8 +115,15 @@ void report_start(void)
 void report_compilation_start(CompileTask *task)
 {
     print_line(task, "");
-    if (flags.CITime)
-        task->start_time = system_monotonic_nanoseconds();
+    task->start_time = system_monotonic_nanoseconds();
+}
+
+int64_t jit_compiling_nanoseconds(void)
+{
+    uint64_t sum = 0;
+    for (size_t level = 0; level < COUNT_OF(totals); level++)
+        sum += totals[level].nanoseconds;
+    return (int64_t)sum;
 }
 
 static void add_to_totals(const CompileTask *task)
@@ -134,8 +141,7 @@ static void add_to_totals(const CompileTask *task)
 void report_compilation_end(const CompileTask *task, const Compilation *compilation)
 {
     Arena *arena = compilation->arena;
-    if (flags.CITime)
-        add_to_totals(task);
+    add_to_totals(task);
     if (!task->code) {
         print_line(task, arena_format(arena, "COMPILE SKIPPED: %s", compilation->failure));
         return;

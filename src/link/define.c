@@ -224,7 +224,7 @@ static bool has_finalizer(const Class *class)
     static const Method *_Atomic finalize;
     if (!class->super)
         finalize = class_declared_method(class, symbol_of("finalize"), nullptr);
-    if (class_is_interface(class))
+    if (class_is_interface(class) || !flags.EnableFinalization)
         return false;
     const Method *selected = method_widen(*class_virtual_slot(class, finalize->dispatch_index));
     return selected->code_length != 1;
@@ -242,6 +242,7 @@ static void trace_loading(const Definer *definer, const Class *class)
 
 void class_add_to_list(Class *class)
 {
+    class_counts.loaded++;
     class->next_loaded = newest_class;
     while (!atomic_compare_exchange_weak(&newest_class, &class->next_loaded, class)) {
     }

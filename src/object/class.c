@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 
 Class *_Atomic newest_class;
+ClassCounts class_counts;
 CoreClasses core;
 Loader *boot_loader;
 InjectedOffsets injected;

@@ -312,3 +312,11 @@ LinkedCall *body_linked_call(const MethodBody *body, uint32_t bci);
 
 /* Every class so far, newest first, through next_loaded. */
 extern Class *_Atomic newest_class;
+
+/* Arrays and primitive types are not counted. */
+typedef struct {
+    _Atomic int64_t loaded;
+    _Atomic int64_t unloaded;
+} ClassCounts;
+
+extern ClassCounts class_counts;

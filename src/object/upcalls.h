@@ -147,6 +147,9 @@ void jit_note_trap(MethodBody *body, uint32_t bci, TrapReason reason);
  */
 bool jit_unwind_frame(Thread *thread);
 
+/* The time that compilations have taken so far. */
+int64_t jit_compiling_nanoseconds(void);
+
 /* Where to go on, in place of thread->top.pc, to finish the RUNTIME routine that a compiled frame is in. */
 CodeAddress jit_runtime_call_return(void);
 
@@ -159,6 +162,10 @@ void out_of_memory_note(Thread *thread, const char *message);
 
 /* Tells the Reference Handler thread that the collector has added to the pending list. */
 void references_notify_pending(void);
+
+/* At the end of each collection, in its pause. */
+typedef struct CollectionRecord CollectionRecord;
+void management_note_collection(const CollectionRecord *record);
 
 /* Records the thread's stack in a Throwable, running no Java code. Leaves it empty if the heap is full. */
 void throwable_fill_in_stack_trace(Thread *thread, Handle throwable);

@@ -1,264 +1,348 @@
-/* An object's identifier is its address, a class's that of its mirror, and a name's that of its symbol. */
+/*
+ * heap_dump.c: HPROF 1.0.2 with eight-byte ids. An object's id is its address, and a name's is its Symbol's.
+ * A class's serial number is its narrow address.
+ */
 #include "observe/heap_dump.h"
 
 #include "base/atomic_file.h"
-#include "heap/roots.h"
+#include "code/stack_walker.h"
+#include "heap/walk.h"
 #include "object/known.h"
+#include "thread/handles.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-#include <time.h>
 
 typedef enum : uint8_t {
     RECORD_NAME = 0x01,
-    RECORD_LOAD_CLASS = 0x02,
-    RECORD_STACK_TRACE = 0x05,
-    RECORD_SEGMENT = 0x1C,
-    RECORD_END = 0x2C,
-    ITEM_ROOT_CLASS = 0x05,
-    ITEM_ROOT_THREAD = 0x08,
+    RECORD_LOADED_CLASS = 0x02,
+    RECORD_FRAME = 0x04,
+    RECORD_TRACE = 0x05,
+    RECORD_SEGMENT = 0x1c,
+    RECORD_END = 0x2c,
+} RecordTag;
+
+typedef enum : uint8_t {
+    ITEM_GLOBAL_ROOT = 0x01,
+    ITEM_FRAME_ROOT = 0x03,
+    ITEM_STICKY_CLASS = 0x05,
+    ITEM_THREAD_ROOT = 0x08,
     ITEM_CLASS = 0x20,
     ITEM_INSTANCE = 0x21,
-    ITEM_OBJECT_ARRAY = 0x22,
+    ITEM_REFERENCE_ARRAY = 0x22,
     ITEM_PRIMITIVE_ARRAY = 0x23,
-    ITEM_ROOT = 0xFF,
-} HprofTag;
+} ItemTag;
 
-constexpr uint32_t IDENTIFIER_BYTES = 8;
+constexpr uint32_t ID_BYTES = 8;
 constexpr uint32_t EMPTY_TRACE = 1;
-constexpr uint8_t OBJECT_TYPE = 2;
-constexpr size_t VISITED_BYTES = (HEAP_ADDRESS_LIMIT >> REFERENCE_SHIFT) / 8;
 
-/* A segment's length has 32 bits. One ends after the item that takes it past the first of these, and an
- * array is cut short at the second. */
-constexpr size_t SEGMENT_BYTES = 64 * MEGABYTE;
-constexpr size_t ARRAY_BYTES_LIMIT = 4 * GIGABYTE - 2 * SEGMENT_BYTES;
+/* A segment's length has 32 bits. One ends when it passes this, and a longer array is cut short. */
+constexpr size_t SEGMENT_BYTES = GIGABYTE;
+constexpr size_t LONGEST_ARRAY_BYTES = 3 * GIGABYTE - MEGABYTE;
 
-/* Used in a pause, so by one thread at a time. */
-static struct {
-    FILE *stream;
+typedef struct {
+    HeapVisitor visitor;
+    FILE *file;
     size_t position;
-    size_t segment_start;
-    uint8_t *visited; /* a bit for each reference */
-    ObjectVector pending;
-} dump;
+    size_t record_start; /* of the open record's body */
+    uint64_t frames_so_far;
+} Dump;
 
-static void put(uint64_t value, uint32_t size)
+typedef struct {
+    RootVisitor visitor;
+    Dump *dump;
+    uint32_t thread_serial; /* zero for global roots */
+    uint32_t frame_number;
+} RootWriter;
+
+static void put(Dump *dump, uint32_t size, uint64_t value)
 {
     uint64_t big_endian = __builtin_bswap64(value << (64 - 8 * size));
-    dump.position += fwrite_unlocked(&big_endian, 1, size, dump.stream);
+    fwrite_unlocked(&big_endian, 1, size, dump->file);
+    dump->position += size;
 }
 
-static void put_identifier(const void *address)
+static void put_id(Dump *dump, const void *address)
 {
-    put((uintptr_t)address, IDENTIFIER_BYTES);
+    put(dump, ID_BYTES, (uintptr_t)address);
 }
 
-static void begin_record(HprofTag tag, uint32_t length)
+static void put_bytes(Dump *dump, const void *bytes, size_t size)
 {
-    put(tag, 1);
-    put(0, 4);
-    put(length, 4);
+    fwrite_unlocked(bytes, 1, size, dump->file);
+    dump->position += size;
 }
 
-static void end_segment(void)
+static void begin_record(Dump *dump, RecordTag tag, uint32_t length)
 {
-    size_t end = dump.position;
-    (void)fseek(dump.stream, (long)dump.segment_start - 4, SEEK_SET);
-    put(end - dump.segment_start, 4);
-    (void)fseek(dump.stream, (long)end, SEEK_SET);
-    dump.position = end;
+    put(dump, 1, tag);
+    put(dump, 4, 0);
+    put(dump, 4, length);
+    dump->record_start = dump->position;
 }
 
-static void begin_item(HprofTag tag, const Object *subject)
+static void end_segment(Dump *dump)
 {
-    if (!dump.segment_start || dump.position - dump.segment_start > SEGMENT_BYTES) {
-        if (dump.segment_start)
-            end_segment();
-        begin_record(RECORD_SEGMENT, 0);
-        dump.segment_start = dump.position;
+    uint32_t length = __builtin_bswap32((uint32_t)(dump->position - dump->record_start));
+    fseeko(dump->file, (off_t)(dump->record_start - sizeof length), SEEK_SET);
+    fwrite_unlocked(&length, sizeof length, 1, dump->file);
+    fseeko(dump->file, 0, SEEK_END);
+}
+
+static void begin_item(Dump *dump, ItemTag tag, const Object *object)
+{
+    if (dump->position - dump->record_start > SEGMENT_BYTES) {
+        end_segment(dump);
+        begin_record(dump, RECORD_SEGMENT, 0);
     }
-    put(tag, 1);
-    put_identifier(subject);
+    put(dump, 1, tag);
+    put_id(dump, object);
 }
 
-static void visit(Reference *slot)
+/* ---- Names, classes and stacks ---- */
+
+static void put_name(Dump *dump, const Symbol *name)
 {
-    uint8_t bit = (uint8_t)(1U << slot->bits % 8);
-    if (!slot->bits || (dump.visited[slot->bits / 8] & bit))
+    begin_record(dump, RECORD_NAME, ID_BYTES + name->length);
+    put_id(dump, name);
+    put_bytes(dump, name->text, name->length);
+}
+
+static const Field *fields_end(const Class *class)
+{
+    return class->fields + class->field_count + class->injected_field_count;
+}
+
+static void declare_class(HeapVisitor *visitor, Object *object)
+{
+    Dump *dump = (Dump *)visitor;
+    const Class *class = object_class(object) == core.class ? mirror_class(object) : nullptr;
+    if (!class || class_is_primitive(class))
         return;
-    dump.visited[slot->bits / 8] |= bit;
-    VECTOR_APPEND(MEMORY_OTHER, &dump.pending, reference_decode(*slot));
+    put_name(dump, class->name);
+    for (const Field *field = class->fields; field != fields_end(class); field++)
+        put_name(dump, field->name);
+    begin_record(dump, RECORD_LOADED_CLASS, 2 * ID_BYTES + 8);
+    put(dump, 4, low_address(class));
+    put_id(dump, object);
+    put(dump, 4, EMPTY_TRACE);
+    put_id(dump, class->name);
 }
 
-static uint32_t value_size(Kind kind)
+static void put_frame(Dump *dump, CodePosition position)
 {
-    return kind == KIND_REFERENCE ? IDENTIFIER_BYTES : kind_size(kind);
+    constexpr int32_t native_line = -3;
+    const Method *method = position.method;
+    const ClassFile *file = &method->holder->file;
+    Attribute attribute = class_file_attribute(file, file->attributes, "SourceFile");
+    const Symbol *source = attribute.length == 2 ? class_symbol(method->holder, read_u2(attribute.bytes))
+                                                 : symbol_of("Unknown Source");
+    put_name(dump, method->name);
+    put_name(dump, method->descriptor);
+    put_name(dump, source);
+    begin_record(dump, RECORD_FRAME, 4 * ID_BYTES + 8);
+    put(dump, ID_BYTES, ++dump->frames_so_far);
+    put_id(dump, method->name);
+    put_id(dump, method->descriptor);
+    put_id(dump, source);
+    put(dump, 4, low_address(method->holder));
+    put(dump, 4,
+        (uint32_t)(method->access & ACCESS_NATIVE ? native_line : method_line_number(method, position.bci)));
 }
 
-static void put_type(Kind kind)
+/* A thread's trace has the same serial number as the thread. */
+static void put_trace(Dump *dump, const FrameAnchor *top, uint32_t serial)
 {
-    put(kind == KIND_REFERENCE ? OBJECT_TYPE : kind + 4, 1);
+    uint64_t first = dump->frames_so_far;
+    for (StackWalker walker = walker_start(top); walker_next_method(&walker);)
+        put_frame(dump, walker.position);
+    uint32_t count = (uint32_t)(dump->frames_so_far - first);
+    begin_record(dump, RECORD_TRACE, 12 + count * ID_BYTES);
+    put(dump, 4, serial);
+    put(dump, 4, serial == EMPTY_TRACE ? 0 : serial);
+    put(dump, 4, count);
+    for (uint32_t i = 1; i <= count; i++)
+        put(dump, ID_BYTES, first + i);
 }
 
-static void put_value(const Object *object, size_t offset, Kind kind)
+/* ---- Objects ---- */
+
+static uint8_t type_code(Kind kind)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, object_slot(object, offset), kind_size(kind));
-    if (kind == KIND_REFERENCE) {
-        visit(object_slot(object, offset));
-        bits <<= REFERENCE_SHIFT;
-    }
-    put(bits, value_size(kind));
+    static const uint8_t codes[KIND_COUNT] = {
+        [KIND_REFERENCE] = 2, [KIND_BOOLEAN] = 4, [KIND_CHAR] = 5, [KIND_FLOAT] = 6, [KIND_DOUBLE] = 7,
+        [KIND_BYTE] = 8,      [KIND_SHORT] = 9,   [KIND_INT] = 10, [KIND_LONG] = 11,
+    };
+    return codes[kind];
 }
 
-static void put_name(const Symbol *name)
+static uint32_t dumped_size(Kind kind)
 {
-    begin_record(RECORD_NAME, IDENTIFIER_BYTES + name->length);
-    put_identifier(name);
-    dump.position += fwrite_unlocked(name->text, 1, name->length, dump.stream);
+    return kind == KIND_REFERENCE ? ID_BYTES : kind_size(kind);
 }
 
-static void put_class_names(const Class *class, uint32_t serial)
+static void put_value(Dump *dump, Kind kind, const Object *object, size_t offset)
 {
-    put_name(class->name);
-    for (uint32_t i = 0; i < class->field_count; i++)
-        put_name(class->fields[i].name);
-    begin_record(RECORD_LOAD_CLASS, 8 + 2 * IDENTIFIER_BYTES);
-    put(serial, 4);
-    put_identifier(class_mirror(class));
-    put(EMPTY_TRACE, 4);
-    put_identifier(class->name);
+    uint64_t value = 0;
+    memcpy(&value, (const uint8_t *)object + offset, kind_size(kind));
+    put(dump, dumped_size(kind), kind == KIND_REFERENCE ? value << REFERENCE_SHIFT : value);
+}
+
+static bool is_static(const Field *field)
+{
+    return field->access & ACCESS_STATIC;
 }
 
 static uint32_t instance_bytes(const Class *class)
 {
     uint32_t bytes = 0;
     for (; class; class = class->super) {
-        for (uint32_t i = 0; i < class->field_count; i++)
-            bytes += class->fields[i].access & ACCESS_STATIC ? 0 : value_size(class->fields[i].kind);
+        for (const Field *field = class->fields; field != fields_end(class); field++)
+            bytes += is_static(field) ? 0 : dumped_size(field->kind);
     }
     return bytes;
 }
 
-static void put_field_list(const Class *class, AccessFlags wanted)
+static void put_field_list(Dump *dump, const Class *class, bool of_statics)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < class->field_count; i++)
-        count += (class->fields[i].access & ACCESS_STATIC) == wanted;
-    put(count, 2);
-    for (const Field *field = class->fields; field != class->fields + class->field_count; field++) {
-        if ((field->access & ACCESS_STATIC) != wanted)
+    for (const Field *field = class->fields; field != fields_end(class); field++)
+        count += is_static(field) == of_statics;
+    put(dump, 2, count);
+    for (const Field *field = class->fields; field != fields_end(class); field++) {
+        if (is_static(field) != of_statics)
             continue;
-        put_identifier(field->name);
-        put_type(field->kind);
-        if (wanted)
-            put_value(class_mirror(class), field->offset, field->kind);
+        put_id(dump, field->name);
+        put(dump, 1, type_code(field->kind));
+        if (of_statics)
+            put_value(dump, field->kind, class_mirror(class), field->offset);
     }
 }
 
-static void put_class(const Class *class)
+static void put_class(Dump *dump, const Class *class)
 {
-    constexpr uint32_t UNUSED_IDENTIFIERS = 4;
+    constexpr uint32_t unused_ids = 4;
     if (class->loader == boot_loader)
-        begin_item(ITEM_ROOT_CLASS, class_mirror(class));
-    begin_item(ITEM_CLASS, class_mirror(class));
-    put(EMPTY_TRACE, 4);
-    put_identifier(class->super ? class_mirror(class->super) : nullptr);
-    put_identifier(handle_get((Handle){ class->loader->object }));
-    for (uint32_t i = 0; i < UNUSED_IDENTIFIERS; i++)
-        put_identifier(nullptr);
-    put(instance_bytes(class), 4);
-    put(0, 2);
-    put_field_list(class, ACCESS_STATIC);
-    put_field_list(class, (AccessFlags){});
+        begin_item(dump, ITEM_STICKY_CLASS, class_mirror(class));
+    begin_item(dump, ITEM_CLASS, class_mirror(class));
+    put(dump, 4, EMPTY_TRACE);
+    put_id(dump, class->super ? class_mirror(class->super) : nullptr);
+    put_id(dump, handle_get((Handle){ class->loader->object }));
+    for (uint32_t i = 0; i < unused_ids; i++)
+        put_id(dump, nullptr);
+    put(dump, 4, instance_bytes(class));
+    put(dump, 2, 0);
+    put_field_list(dump, class, true);
+    put_field_list(dump, class, false);
 }
 
-static void put_instance(const Object *object)
+static void put_instance(Dump *dump, const Object *object)
 {
-    const Class *class = object_class(object);
-    begin_item(ITEM_INSTANCE, object);
-    put(EMPTY_TRACE, 4);
-    put_identifier(class_mirror(class));
-    put(instance_bytes(class), 4);
-    for (; class; class = class->super) {
-        for (const Field *field = class->fields; field != class->fields + class->field_count; field++) {
-            if (!(field->access & ACCESS_STATIC))
-                put_value(object, field->offset, field->kind);
+    begin_item(dump, ITEM_INSTANCE, object);
+    put(dump, 4, EMPTY_TRACE);
+    put_id(dump, class_mirror(object_class(object)));
+    put(dump, 4, instance_bytes(object_class(object)));
+    for (const Class *class = object_class(object); class; class = class->super) {
+        for (const Field *field = class->fields; field != fields_end(class); field++) {
+            if (!is_static(field))
+                put_value(dump, field->kind, object, field->offset);
         }
     }
 }
 
-static void put_array(const Object *array)
+static void put_array(Dump *dump, const Object *array)
 {
     Kind kind = class_kind(class_component(object_class(array)));
     size_t length = (size_t)array_length(array);
-    if (length > ARRAY_BYTES_LIMIT / value_size(kind))
-        length = ARRAY_BYTES_LIMIT / value_size(kind);
-    begin_item(kind == KIND_REFERENCE ? ITEM_OBJECT_ARRAY : ITEM_PRIMITIVE_ARRAY, array);
-    put(EMPTY_TRACE, 4);
-    put(length, 4);
+    if (length > LONGEST_ARRAY_BYTES / dumped_size(kind))
+        length = LONGEST_ARRAY_BYTES / dumped_size(kind);
+    begin_item(dump, kind == KIND_REFERENCE ? ITEM_REFERENCE_ARRAY : ITEM_PRIMITIVE_ARRAY, array);
+    put(dump, 4, EMPTY_TRACE);
+    put(dump, 4, length);
     if (kind == KIND_REFERENCE)
-        put_identifier(class_mirror(object_class(array)));
+        put_id(dump, class_mirror(object_class(array)));
     else
-        put_type(kind);
+        put(dump, 1, type_code(kind));
+    if (kind_size(kind) == 1) {
+        put_bytes(dump, ARRAY_ELEMENTS(uint8_t, array), length);
+        return;
+    }
     for (size_t i = 0; i < length; i++)
-        put_value(array, array_base_offset(kind) + i * kind_size(kind), kind);
+        put_value(dump, kind, array, array_base_offset(kind) + i * kind_size(kind));
 }
 
-static void put_object(const Object *object)
+static void put_object(HeapVisitor *visitor, Object *object)
 {
-    const Class *class = object_class(object);
-    object_each_slot(object, visit);
-    if (class_is_array(class))
-        put_array(object);
-    else if (class != core.class || class_is_primitive(mirror_class(object)))
-        put_instance(object);
+    Dump *dump = (Dump *)visitor;
+    if (class_is_array(object_class(object)))
+        put_array(dump, object);
+    else if (object_class(object) == core.class && !class_is_primitive(mirror_class(object)))
+        put_class(dump, mirror_class(object));
+    else
+        put_instance(dump, object);
 }
 
-static void put_root(Reference *slot)
+/* ---- Roots ---- */
+
+static void put_root(RootVisitor *visitor, Reference *slot)
 {
-    begin_item(ITEM_ROOT, reference_decode(*slot));
-    visit(slot);
+    const RootWriter *writer = (RootWriter *)visitor;
+    if (!slot->bits)
+        return;
+    begin_item(writer->dump, writer->thread_serial ? ITEM_FRAME_ROOT : ITEM_GLOBAL_ROOT,
+               reference_decode(*slot));
+    if (writer->thread_serial)
+        put(writer->dump, ID_BYTES, (uint64_t)writer->thread_serial << 32 | writer->frame_number);
+    else
+        put_id(writer->dump, slot);
 }
 
-static void put_roots(void)
+/* The references of a compiled frame are credited to its innermost method. */
+static void put_thread_roots(Dump *dump, const Thread *subject, uint32_t serial)
 {
-    uint32_t serial = 0;
-    for (const Thread *thread = first_thread; thread; thread = thread->next) {
-        if (!thread->head.carrier_thread.bits)
-            continue;
-        begin_item(ITEM_ROOT_THREAD, reference_decode(thread->head.carrier_thread));
-        put(++serial, 4);
-        put(EMPTY_TRACE, 4);
+    begin_item(dump, ITEM_THREAD_ROOT, reference_decode(subject->head.carrier_thread));
+    put(dump, 4, serial);
+    put(dump, 4, serial);
+    RootWriter writer = { { put_root }, dump, serial, 0 };
+    StackWalker walker = walker_start(&subject->head.top);
+    for (const FrameLink *last = nullptr; walker_next_method(&walker); writer.frame_number++) {
+        if (walker.at.frame != last)
+            walker_visit_roots(&walker, &writer.visitor);
+        last = walker.at.frame;
     }
-    roots_each_strong(ROOTS_ALL, put_root);
-    for (const Class *class = newest_class; class; class = class->next_loaded) {
-        visit((Reference *)&class->head.mirror);
-        if (!class_is_primitive(class))
-            put_class(class);
-    }
+    writer.frame_number = UINT32_MAX;
+    while (walker.at.frame && walker_next_frame(&walker))
+        walker_visit_roots(&walker, &writer.visitor);
+    for (Reference *slot = subject->handle_base; slot < subject->handle_top; slot++)
+        put_root(&writer.visitor, slot);
 }
 
-static void put_file(void)
+static void put_everything(Dump *dump)
 {
-    static const char magic[] = "JAVA PROFILE 1.0.2";
-    dump.position = fwrite_unlocked(magic, 1, sizeof magic, dump.stream);
-    put(IDENTIFIER_BYTES, 4);
-    put((uint64_t)time(nullptr) * 1000, 8);
-    uint32_t serial = 0;
-    for (const Class *class = newest_class; class; class = class->next_loaded) {
-        if (!class_is_primitive(class))
-            put_class_names(class, ++serial);
+    static const char format[] = "JAVA PROFILE 1.0.2";
+    put_bytes(dump, format, sizeof format);
+    put(dump, 4, ID_BYTES);
+    put(dump, 8, (uint64_t)(system_start_milliseconds() + system_nanoseconds_since_start() / 1000000));
+    dump->visitor.visit = declare_class;
+    heap_walk(&dump->visitor);
+    uint32_t serial = EMPTY_TRACE;
+    put_trace(dump, &(FrameAnchor){}, serial);
+    for (const Thread *subject = first_thread; subject; subject = subject->next) {
+        if (subject->head.carrier_thread.bits)
+            put_trace(dump, &subject->head.top, ++serial);
     }
-    begin_record(RECORD_STACK_TRACE, 12);
-    put(EMPTY_TRACE, 4);
-    put(0, 8);
-    put_roots();
-    while (dump.pending.count)
-        put_object(VECTOR_POP(&dump.pending));
-    end_segment();
-    begin_record(RECORD_END, 0);
+
+    begin_record(dump, RECORD_SEGMENT, 0);
+    dump->visitor.visit = put_object;
+    heap_walk(&dump->visitor);
+    serial = EMPTY_TRACE;
+    for (const Thread *subject = first_thread; subject; subject = subject->next) {
+        if (subject->head.carrier_thread.bits)
+            put_thread_roots(dump, subject, ++serial);
+    }
+    global_handles_visit(GLOBAL_STRONG, &(&(RootWriter){ { put_root }, dump, 0, 0 })->visitor);
+    end_segment(dump);
+    begin_record(dump, RECORD_END, 0);
 }
 
 int heap_dump_write(Thread *thread, const char *path)
@@ -273,11 +357,7 @@ int heap_dump_write(Thread *thread, const char *path)
     /* A heap holds secrets. */
     fchmod(fileno(file.stream), S_IRUSR | S_IWUSR);
     pause_begin(thread);
-    dump = (typeof(dump)){ .stream = file.stream, .visited = pages_reserve(VISITED_BYTES, PAGES_WRITABLE) };
-    CHECK(dump.visited);
-    put_file();
-    pages_release(dump.visited, VISITED_BYTES);
-    VECTOR_RELEASE(MEMORY_OTHER, &dump.pending);
+    put_everything(&(Dump){ .file = file.stream });
     pause_end(thread);
     return atomic_file_commit(file);
 }

@@ -213,6 +213,12 @@ void continuation_leave(Thread *thread)
 
 /* ---- Resuming ---- */
 
+static HeldLock saved_lock(const Object *chunk, uint32_t index)
+{
+    const SavedStack *stack = saved_stack(chunk);
+    return (HeldLock){ saved_references(chunk)[index], ((const uint8_t *)(stack + 1))[stack->size + index] };
+}
+
 /* Puts the frames above `entry`, and returns their top. */
 static FrameAnchor restore_frames(const SavedStack *stack, const FrameLink *entry)
 {
@@ -259,9 +265,9 @@ static void resume(Thread *thread, Object *chunk)
         return;
 
     ReferenceCursor cursor = { { restore_reference }, saved_references(chunk), .count = stack->lock_count };
-    const uint8_t *lock_flags = (const uint8_t *)(stack + 1) + stack->size;
+
     for (uint32_t i = 0; i < stack->lock_count; i++)
-        monitor_list_lock(thread, (HeldLock){ cursor.references[i], lock_flags[i] });
+        monitor_list_lock(thread, saved_lock(chunk, i));
     thread->head.top = restore_frames(stack, java_push_entry_frame(thread));
     visit_frames(&thread->head.top, &cursor.visitor);
 
@@ -305,12 +311,20 @@ void continuation_run(Thread *thread, Handle continuation, bool has_started, boo
     thread->head.c_stack_pointer = c_stack_pointer;
 }
 
-FrameAnchor continuation_frames(Arena *arena, const Object *continuation)
+SuspendedStack continuation_inspect(Arena *arena, const Object *continuation)
 {
     const Object *chunk = chunk_of(continuation);
     if (!chunk || !OBJECT_FIELD(int32_t, chunk, known_offset(&chunk_top)))
-        return (FrameAnchor){};
-    size_t size = saved_stack(chunk)->size + ENTRY_FRAME_SIZE;
+        return (SuspendedStack){};
+    const SavedStack *stack = saved_stack(chunk);
+    size_t size = stack->size + ENTRY_FRAME_SIZE;
     FrameLink *entry = (FrameLink *)((uint8_t *)arena_allocate(arena, size + sizeof(FrameLink)) + size);
-    return restore_frames(saved_stack(chunk), entry);
+    FrameAnchor top = restore_frames(stack, entry);
+    SuspendedStack copy = { walker_start(&top), stack->waiter,
+                            ARENA_ARRAY(arena, HeldLock, stack->lock_count), stack->lock_count };
+    if (stack->cause == SUSPENDED_IN_YIELD)
+        walker_next_method(&copy.walker);
+    for (uint32_t i = 0; i < stack->lock_count; i++)
+        copy.locks[i] = saved_lock(chunk, i);
+    return copy;
 }

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "code/stack_walker.h"
 #include "thread/handles.h"
 
 #include <setjmp.h>
@@ -58,5 +59,12 @@ Pinned continuation_save(Thread *thread, Suspension suspension);
 [[noreturn]] void continuation_leave(Thread *thread);
 void continuation_stay(Thread *thread);
 
-/* A copy of a suspended continuation's frames that can be walked, with stale references. No safepoint. */
-FrameAnchor continuation_frames(Arena *arena, const Object *continuation);
+typedef struct {
+    StackWalker walker; /* over a copy of the frames, whose references are stale */
+    const ThreadSync *waiter;
+    HeldLock *locks;
+    uint32_t lock_count;
+} SuspendedStack;
+
+/* Empty unless it is suspended. No safepoint. */
+SuspendedStack continuation_inspect(Arena *arena, const Object *continuation);

@@ -42,6 +42,7 @@ void sync_prepare_thread(Thread *thread)
     first_spare = thread->sync->next;
     thread->sync->thread = thread;
     thread->sync->has_permit = false;
+    thread->sync->contention = (Contention){};
 }
 
 /* The allocation starts with the null entry that lies before the first. */
@@ -155,7 +156,7 @@ static void acquire(Thread *thread, Handle monitor)
             sync_block(thread, NO_DEADLINE);
         if (acquire_by_spinning(handle_get(monitor), acquiring_bits(sync)))
             break;
-        if (queue_to_enter(thread, sync, monitor)) {
+        if (queue_to_enter(thread, sync, monitor) && !has_blocked) {
             sync_set_activity(thread, ACTIVITY_BLOCKED);
             has_blocked = true;
         }

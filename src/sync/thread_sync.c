@@ -49,6 +49,24 @@ Activity activity_of(const Object *java_thread)
     return field ? *field : ACTIVITY_RUNNABLE;
 }
 
+_Atomic bool sync_times_delays;
+
+static void note_delay(Delays *delays, bool starts)
+{
+    if (delays->since)
+        delays->nanoseconds += system_monotonic_nanoseconds() - delays->since;
+    delays->since = starts && sync_times_delays ? system_monotonic_nanoseconds() : 0;
+    delays->count += starts;
+}
+
+void sync_set_activity(const Thread *thread, Activity activity)
+{
+    Contention *contention = &thread->sync->contention;
+    note_delay(&contention->blocked, activity == ACTIVITY_BLOCKED);
+    note_delay(&contention->waited, activity != ACTIVITY_BLOCKED && activity != ACTIVITY_RUNNABLE);
+    activity_set(reference_decode(thread->head.carrier_thread), activity);
+}
+
 static _Atomic bool *interrupt_flag(const Thread *thread)
 {
     const Object *java_thread = reference_decode(thread->head.carrier_thread);

@@ -27,6 +27,20 @@ typedef enum : uint8_t {
     QUEUED_IN_WAIT_SET,
 } QueuePlace;
 
+typedef struct {
+    int64_t count;
+    int64_t nanoseconds;
+    int64_t since; /* zero unless it is going on, and being timed */
+} Delays;
+
+typedef struct {
+    Delays blocked;
+    Delays waited;
+} Contention;
+
+/* Whether delays are timed as well as counted. */
+extern _Atomic bool sync_times_delays;
+
 struct ThreadSync {
     Thread *thread;
     _Atomic uint32_t event; /* the futex */
@@ -46,6 +60,7 @@ struct ThreadSync {
 
     ContinuationEntry *continuation; /* the innermost that the thread is running */
     SuspensionCause resumed;
+    Contention contention;
 };
 
 /* Why the native method that calls this was suspended, if it is now being run again. */
@@ -67,10 +82,7 @@ void sync_bind(Object *java_thread, ThreadSync *sync);
 void activity_set(const Object *java_thread, Activity activity);
 Activity activity_of(const Object *java_thread);
 
-static inline void sync_set_activity(const Thread *thread, Activity activity)
-{
-    activity_set(reference_decode(thread->head.carrier_thread), activity);
-}
+void sync_set_activity(const Thread *thread, Activity activity);
 
 /* Clears the flag and throws InterruptedException if the thread was interrupted. */
 bool sync_throw_if_interrupted(Thread *thread, const char *message);

@@ -7,12 +7,16 @@
 #define VIRTUAL_THREAD "java/lang/VirtualThread"
 
 typedef enum : int32_t {
+    VIRTUAL_NEW = 0,
+    VIRTUAL_PARKED = 4,
+    VIRTUAL_TIMED_PARKED = 7,
     VIRTUAL_BLOCKING = 12,
     VIRTUAL_BLOCKED = 13,
     VIRTUAL_WAITING = 15,
     VIRTUAL_WAIT = 16,
     VIRTUAL_TIMED_WAITING = 17,
     VIRTUAL_TIMED_WAIT = 18,
+    VIRTUAL_TERMINATED = 99,
 } VirtualState;
 
 static KnownField state_field = KNOWN_FIELD(VIRTUAL_THREAD, "state");
@@ -27,9 +31,37 @@ static struct {
     ThreadSync *taker;
 } unblocked;
 
-static _Atomic VirtualState *state_of(Object *virtual_thread)
+static _Atomic VirtualState *state_of(const Object *virtual_thread)
 {
     return &OBJECT_FIELD(_Atomic VirtualState, virtual_thread, known_offset(&state_field));
+}
+
+bool is_virtual_thread(const Object *java_thread)
+{
+    static KnownClass class = KNOWN_CLASS(VIRTUAL_THREAD);
+    return java_thread && object_class(java_thread) == known_class_if_loaded(&class);
+}
+
+Activity virtual_thread_activity(const Object *virtual_thread)
+{
+    switch (atomic_load(state_of(virtual_thread))) {
+    case VIRTUAL_NEW:
+        return ACTIVITY_NEW;
+    case VIRTUAL_PARKED:
+        return ACTIVITY_PARKED;
+    case VIRTUAL_TIMED_PARKED:
+        return ACTIVITY_PARKED_TIMED;
+    case VIRTUAL_BLOCKED:
+        return ACTIVITY_BLOCKED;
+    case VIRTUAL_WAIT:
+        return ACTIVITY_WAITING;
+    case VIRTUAL_TIMED_WAIT:
+        return ACTIVITY_WAITING_TIMED;
+    case VIRTUAL_TERMINATED:
+        return ACTIVITY_TERMINATED;
+    default:
+        return ACTIVITY_RUNNABLE;
+    }
 }
 
 void virtual_thread_note_blocking(Object *virtual_thread)

@@ -5,7 +5,13 @@
  */
 #pragma once
 
-#include "thread/handles.h"
+#include "sync/thread_sync.h"
+
+/* Accepts null. */
+bool is_virtual_thread(const Object *java_thread);
+
+/* Of one that is not mounted. */
+Activity virtual_thread_activity(const Object *virtual_thread);
 
 /* These two precede suspending it. Zero waits for ever. */
 void virtual_thread_note_blocking(Object *virtual_thread);

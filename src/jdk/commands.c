@@ -1,0 +1,294 @@
+#include "jdk/commands.h"
+
+#include "base/flags.h"
+#include "heap/footprint.h"
+#include "jdk/heap_histogram.h"
+#include "jdk/settings.h"
+#include "jdk/support.h"
+#include "jdk/threads.h"
+#include "observe/heap_dump.h"
+
+#include <stdlib.h>
+
+#define COMMAND_INFO "com/sun/management/internal/DiagnosticCommandInfo"
+#define ARGUMENT_INFO "com/sun/management/internal/DiagnosticCommandArgumentInfo"
+
+typedef struct {
+    Thread *thread;
+    FILE *output;
+    bool has_option;
+    const char *operand;
+} Invocation;
+
+typedef struct {
+    const char *name;
+    void (*run)(Invocation invocation);
+    const char *option;  /* the one switch that it takes, if any */
+    const char *operand; /* the name of its one argument, if any; in brackets if optional */
+    const char *description;
+} Command;
+
+static void print_threads(Invocation invocation)
+{
+    library_print_threads(invocation.thread, invocation.has_option, invocation.output);
+}
+
+static void collect(Invocation invocation)
+{
+    heap_collect(invocation.thread);
+}
+
+static void run_finalization(Invocation invocation)
+{
+    static KnownMethod run = KNOWN_METHOD("java/lang/System", "runFinalization", "()V");
+    java_call(invocation.thread, known_method(invocation.thread, &run), nullptr);
+}
+
+static void print_histogram(Invocation invocation)
+{
+    if (!invocation.has_option)
+        heap_collect(invocation.thread);
+    heap_print_histogram(invocation.thread, invocation.output);
+}
+
+static void dump_heap(Invocation invocation)
+{
+    if (!invocation.has_option)
+        heap_collect(invocation.thread);
+    int error = heap_dump_write(invocation.thread, invocation.operand);
+    if (error)
+        fprintf(invocation.output, "Unable to create %s: %s\n", invocation.operand, strerror(error));
+    else
+        fputs("Heap dump file created\n", invocation.output);
+}
+
+static void print_heap(Invocation invocation)
+{
+    HeapUsage usage = heap_usage();
+    fprintf(invocation.output, "heap total reserved %zuK, committed %zuK, used %zuK, of which young %zuK\n",
+            usage.limit / KILOBYTE, usage.capacity / KILOBYTE, usage.used / KILOBYTE, usage.young / KILOBYTE);
+}
+
+static void print_memory(Invocation invocation)
+{
+    SCRATCH_ARENA(arena);
+    fprintf(invocation.output, "%s\n", footprint_describe(&arena));
+}
+
+static void print_flags(Invocation invocation)
+{
+    flags_print(invocation.output);
+}
+
+static void print_uptime(Invocation invocation)
+{
+    fprintf(invocation.output, "%.3f s\n", (double)system_nanoseconds_since_start() / 1e9);
+}
+
+static void print_version(Invocation invocation)
+{
+    fprintf(invocation.output, "%s version %s\n", property_get("java.vm.name"),
+            property_get("java.vm.version"));
+}
+
+static void print_command_line(Invocation invocation)
+{
+    fputs("VM Arguments:\njvm_args:", invocation.output);
+    for (uint32_t i = 0; i < vm_argument_count; i++)
+        fprintf(invocation.output, " %s", vm_arguments[i]);
+    const char *command = property_get("sun.java.command");
+    fprintf(invocation.output, "\njava_command: %s\n", command ? command : "<unknown>");
+}
+
+static void print_properties(Invocation invocation)
+{
+    static KnownMethod serialize =
+        KNOWN_METHOD("jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B");
+    const Object *text =
+        handle_get(java_call(invocation.thread, known_method(invocation.thread, &serialize), nullptr).handle);
+    if (text)
+        fwrite(ARRAY_ELEMENTS(uint8_t, text), 1, (size_t)array_length(text), invocation.output);
+}
+
+static void print_help(Invocation invocation);
+
+// clang-format off
+static const Command commands[] = {
+    { "GC.class_histogram", print_histogram, "-all", nullptr, "Count each class's objects; -all does not collect first" },
+    { "GC.heap_dump", dump_heap, "-all", "filename", "Write the heap as HPROF; -all does not collect first" },
+    { "GC.heap_info", print_heap, nullptr, nullptr, "Print the heap's size" },
+    { "GC.run", collect, nullptr, nullptr, "Collect the whole heap" },
+    { "GC.run_finalization", run_finalization, nullptr, nullptr, "Run pending finalizers" },
+    { "Thread.print", print_threads, "-l", nullptr, "Print every thread's stack; -l adds java.util.concurrent's locks" },
+    { "VM.command_line", print_command_line, nullptr, nullptr, "Print how the VM was started" },
+    { "VM.flags", print_flags, "-all", nullptr, "Print every flag's value" },
+    { "VM.native_memory", print_memory, "summary", nullptr, "Print where the process's memory went" },
+    { "VM.system_properties", print_properties, nullptr, nullptr, "Print the system properties" },
+    { "VM.uptime", print_uptime, nullptr, nullptr, "Print how long the VM has run" },
+    { "VM.version", print_version, nullptr, nullptr, "Print the VM's version" },
+    { "help", print_help, nullptr, "[command]", "List the commands, or describe one" },
+};
+// clang-format on
+
+static void print_help(Invocation invocation)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!invocation.operand || strcmp(invocation.operand, commands[i].name) == 0)
+            fprintf(invocation.output, "%-22s%s\n", commands[i].name, commands[i].description);
+    }
+}
+
+static bool needs_operand(const Command *command)
+{
+    return command->operand && *command->operand != '[';
+}
+
+static const Command *find_command(Thread *thread, const char *name)
+{
+    for (size_t i = 0; name && i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    }
+    throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown diagnostic command '%s'", name ? name : "");
+    return nullptr;
+}
+
+/* Null at the end. Quotes keep spaces in a word. */
+static const char *next_word(char **rest)
+{
+    *rest += strspn(*rest, " ");
+    if (!**rest)
+        return nullptr;
+    char *word = *rest + (**rest == '"');
+    char *end = strchrnul(word, word == *rest ? ' ' : '"');
+    *rest = end + (*end != '\0');
+    *end = '\0';
+    return word;
+}
+
+static bool accept_word(const Command *command, const char *word, Invocation *invocation)
+{
+    size_t length = strcspn(word, "=");
+    if (command->option && strlen(command->option) == length && strncmp(word, command->option, length) == 0) {
+        invocation->has_option = strcmp(word + length, "=false") != 0;
+        return true;
+    }
+    if (!command->operand || invocation->operand || *word == '-')
+        return false;
+    invocation->operand = word;
+    return true;
+}
+
+void command_execute(Thread *thread, const char *line, FILE *output)
+{
+    SCRATCH_ARENA(arena);
+    char *rest = arena_format(&arena, "%s", line);
+    const Command *command = find_command(thread, next_word(&rest));
+    if (!command)
+        return;
+    Invocation invocation = { .thread = thread, .output = output };
+    for (const char *word; (word = next_word(&rest));) {
+        if (!accept_word(command, word, &invocation)) {
+            throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown argument '%s' in diagnostic command.",
+                      word);
+            return;
+        }
+    }
+    if (needs_operand(command) && !invocation.operand)
+        throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "The argument '%s' is mandatory.", command->operand);
+    else
+        command->run(invocation);
+}
+
+/* ---- The DiagnosticCommand bean, which leaves out what writes files ---- */
+
+static Slot command_names(Thread *thread, Arguments)
+{
+    const char *names[COUNT_OF(commands)];
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!needs_operand(&commands[i]))
+            names[count++] = commands[i].name;
+    }
+    return result_object(new_string_array(thread, names, count));
+}
+
+static Handle new_text(Thread *thread, const char *text)
+{
+    return handle_new(thread, thread_has_exception(thread) ? nullptr : string_from_text(thread, text));
+}
+
+static Handle new_argument_list(Thread *thread, const Command *command)
+{
+    static KnownMethod constructor =
+        KNOWN_METHOD(ARGUMENT_INFO, "<init>",
+                     "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZZZI)V");
+    static KnownMethod list_of =
+        KNOWN_METHOD("java/util/Collections", "singletonList", "(Ljava/lang/Object;)Ljava/util/List;");
+    static KnownMethod empty_list = KNOWN_METHOD("java/util/Collections", "emptyList", "()Ljava/util/List;");
+    if (!command->option)
+        return java_call(thread, known_method(thread, &empty_list), nullptr).handle;
+    Handle name = new_text(thread, command->option);
+    Handle type = new_text(thread, "BOOLEAN");
+    Handle initial = new_text(thread, "false");
+    if (!initial.slot)
+        return initial;
+    Handle info = java_construct(thread, known_method(thread, &constructor),
+                                 VALUES({ .handle = name }, { .handle = name }, { .handle = type },
+                                        { .handle = initial }, { .i = false }, { .i = true }, { .i = false },
+                                        { .i = -1 }));
+    return info.slot ? java_call(thread, known_method(thread, &list_of), VALUES({ .handle = info })).handle
+                     : info;
+}
+
+static Handle new_command_info(Thread *thread, const Command *command)
+{
+    static KnownMethod constructor = KNOWN_METHOD(
+        COMMAND_INFO, "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/util/List;)V");
+    Handle list = new_argument_list(thread, command);
+    Handle name = new_text(thread, command->name);
+    Handle description = new_text(thread, command->description);
+    Handle impact = new_text(thread, "Unspecified");
+    if (!impact.slot)
+        return impact;
+    return java_construct(thread, known_method(thread, &constructor),
+                          VALUES({ .handle = name }, { .handle = description }, { .handle = impact },
+                                 { .i = true }, { .handle = list }));
+}
+
+static Slot command_infos(Thread *thread, Arguments arguments)
+{
+    static KnownClass info_class = KNOWN_CLASS(COMMAND_INFO);
+    SCRATCH_ARENA(arena);
+    int32_t count = array_length(argument_object(arguments, 1));
+    Class *class = known_class(thread, &info_class);
+    Handle infos = class ? new_object_array(thread, class, count) : (Handle){};
+    for (int32_t i = 0; i < count && !thread_has_exception(thread); i++) {
+        const Command *command =
+            find_command(thread, string_to_text(&arena, array_load(argument_object(arguments, 1), i)));
+        if (command)
+            store_element(thread, infos, i, handle_get(new_command_info(thread, command)));
+    }
+    return result_object(handle_get(infos));
+}
+
+static Slot execute(Thread *thread, Arguments arguments)
+{
+    SCRATCH_ARENA(arena);
+    char *text = nullptr;
+    size_t length = 0;
+    FILE *output = open_memstream(&text, &length);
+    CHECK(output);
+    command_execute(thread, string_to_text(&arena, argument_object(arguments, 1)), output);
+    fclose(output);
+    Handle result = new_text(thread, text);
+    free(text);
+    return result_object(handle_get(result));
+}
+
+/* The list never changes, so there is never anything to notify of. */
+BUILTINS(command_builtins, "com/sun/management/internal/DiagnosticCommandImpl",
+         { "getDiagnosticCommands", nullptr, command_names },
+         { "getDiagnosticCommandInfo", nullptr, command_infos },
+         { "executeDiagnosticCommand", nullptr, execute },
+         { "setNotificationEnabled", nullptr, builtin_zero });
