@@ -21,8 +21,3 @@ __attribute__((weak)) void baseline_compile(Compilation *compilation)
 {
     compilation_abandon(compilation, "this build has no baseline compiler");
 }
-
-__attribute__((weak)) void optimizer_compile(Compilation *compilation)
-{
-    compilation_abandon(compilation, "this build has no optimizer");
-}

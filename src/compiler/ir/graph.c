@@ -245,16 +245,39 @@ static void resolve_use(void *, Node **use)
     *use = node_resolve(*use);
 }
 
-void graph_resolve(Graph *graph)
+[[gnu::always_inline]] static inline void visit_nodes(const NodeVector *nodes, uint32_t mark,
+                                                      UseVisitor visit, void *context)
+{
+    VECTOR_FOR_EACH (node, nodes) {
+        for (uint32_t i = 0; i < (*node)->input_count; i++)
+            visit(context, &(*node)->inputs[i]);
+        state_visit((*node)->state, mark, visit, context);
+    }
+}
+
+[[gnu::always_inline]] static inline void visit_uses(Graph *graph, UseVisitor visit, void *context)
 {
     uint32_t mark = graph_new_mark(graph);
     VECTOR_FOR_EACH (block, &graph->blocks) {
-        VECTOR_FOR_EACH (phi, &(*block)->phis)
-            node_resolve_inputs(*phi);
-        VECTOR_FOR_EACH (node, &(*block)->nodes) {
-            node_resolve_inputs(*node);
-            state_visit((*node)->state, mark, resolve_use, nullptr);
-        }
-        state_visit((*block)->entry_state, mark, resolve_use, nullptr);
+        visit_nodes(&(*block)->phis, mark, visit, context);
+        visit_nodes(&(*block)->nodes, mark, visit, context);
+        state_visit((*block)->entry_state, mark, visit, context);
     }
+}
+
+void graph_resolve(Graph *graph)
+{
+    visit_uses(graph, resolve_use, nullptr);
+}
+
+static void count_use(void *counts, Node **use)
+{
+    ((uint32_t *)counts)[(*use)->id]++;
+}
+
+uint32_t *graph_count_uses(Graph *graph)
+{
+    uint32_t *counts = ARENA_ARRAY(graph->arena, uint32_t, graph->node_count);
+    visit_uses(graph, count_use, counts);
+    return counts;
 }

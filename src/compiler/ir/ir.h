@@ -496,6 +496,9 @@ static inline uint32_t graph_new_mark(Graph *graph)
 /* Applies every `replacement`. */
 void graph_resolve(Graph *graph);
 
+/* By node id. A frame state counts once, however many nodes share it. */
+uint32_t *graph_count_uses(Graph *graph);
+
 /* Drops unreachable blocks, joins straight runs, and finds the order, dominators, loops and frequencies. */
 void graph_analyze(Graph *graph);
 void graph_summarize_loops(Graph *graph);

@@ -1,0 +1,94 @@
+/* emit_vectors.c: operations on 256-bit vectors. */
+#include "compiler/backend/emitter.h"
+
+constexpr Encoding PACKED = PREFIX_66 | MAP_0F;
+constexpr Encoding PACKED_38 = PREFIX_66 | MAP_0F38;
+constexpr Encoding PACKED_3A = PREFIX_66 | MAP_0F3A;
+
+/* By operation, and by the logarithm of a lane's size. */
+static const Encoding integer_encodings[IR_OPERATION_COUNT][4] = {
+    [IR_ADD] = { PACKED | 0xfc, PACKED | 0xfd, PACKED | 0xfe, PACKED | 0xd4 },
+    [IR_SUBTRACT] = { PACKED | 0xf8, PACKED | 0xf9, PACKED | 0xfa, PACKED | 0xfb },
+    [IR_MULTIPLY] = { 0, PACKED | 0xd5, PACKED_38 | 0x40, 0 },
+    [IR_ABSOLUTE] = { 0, 0, PACKED_38 | 0x1e, 0 },
+    [IR_MINIMUM] = { 0, 0, PACKED_38 | 0x39, 0 },
+    [IR_MAXIMUM] = { 0, 0, PACKED_38 | 0x3d, 0 },
+    [IR_AND] = { PACKED | 0xdb, PACKED | 0xdb, PACKED | 0xdb, PACKED | 0xdb },
+    [IR_OR] = { PACKED | 0xeb, PACKED | 0xeb, PACKED | 0xeb, PACKED | 0xeb },
+    [IR_XOR] = { PACKED | 0xef, PACKED | 0xef, PACKED | 0xef, PACKED | 0xef },
+    [IR_SHIFT_LEFT] = { 0, 0, PACKED_38 | 0x47, PACKED_38 | 0x47 | ENCODE_WIDE },
+    [IR_SHIFT_RIGHT] = { 0, 0, PACKED_38 | 0x46, 0 },
+    [IR_SHIFT_RIGHT_UNSIGNED] = { 0, 0, PACKED_38 | 0x45, PACKED_38 | 0x45 | ENCODE_WIDE },
+};
+
+static uint32_t lane_shift(Kind lane)
+{
+    return (uint32_t)__builtin_ctz(kind_size(lane));
+}
+
+bool backend_has_vector_operation(Operation op, Kind lane)
+{
+    return kind_is_floating(lane) ? floating_encoding(op) || op == IR_MULTIPLY_ADD
+                                  : integer_encodings[op][lane_shift(lane)];
+}
+
+static void emit_broadcast(Emitter *emitter, const Node *node, Register result)
+{
+    static const Encoding broadcasts[] = { 0x78, 0x79, 0x58, 0x59 };
+    Register input = emitter_register(emitter, node->inputs[0]);
+    if (!register_is_vector(input)) {
+        emit_copy(emitter->assembler, width_of(node->kind), result, input);
+        input = result;
+    }
+    emit_vector(emitter->assembler, PACKED_38 | ENCODE_256 | broadcasts[lane_shift(node->kind)], result,
+                NO_REGISTER, in_register(input));
+}
+
+/* Folds the upper half onto the lower until one lane is left. */
+static void emit_reduction(Emitter *emitter, const Node *node, Register result)
+{
+    static const uint8_t shuffles[] = { 0x4e, 0xb1 };
+    Assembler *assembler = emitter->assembler;
+    Encoding combine = integer_encodings[node->constant][lane_shift(node->kind)];
+    Register input = emitter_register(emitter, node->inputs[0]);
+    emit_vector(assembler, PACKED_3A | ENCODE_256 | 0x39, input, NO_REGISTER, in_register(VECTOR_SCRATCH));
+    emit_immediate_byte(assembler, 1);
+    emit_vector(assembler, combine, VECTOR_SCRATCH, VECTOR_SCRATCH, in_register(input));
+    for (uint32_t i = 0; i < (node->kind == KIND_LONG ? 1 : 2); i++) {
+        emit_vector(assembler, PACKED | 0x70, REDUCTION_TEMPORARY, NO_REGISTER, in_register(VECTOR_SCRATCH));
+        emit_immediate_byte(assembler, shuffles[i]);
+        emit_vector(assembler, combine, VECTOR_SCRATCH, VECTOR_SCRATCH, in_register(REDUCTION_TEMPORARY));
+    }
+    emit_copy(assembler, width_of(node->kind), result, VECTOR_SCRATCH);
+}
+
+static void emit_lanewise(Emitter *emitter, const Node *node, Register result)
+{
+    Assembler *assembler = emitter->assembler;
+    Kind lane = node->kind;
+    Register left = emitter_register(emitter, node->inputs[0]);
+    Encoding encoding =
+        ENCODE_256 | (kind_is_floating(lane) ? floating_packed(floating_encoding(node->op), lane)
+                                             : integer_encodings[node->op][lane_shift(lane)]);
+    if (node->op == IR_MULTIPLY_ADD) {
+        emitter_load(emitter, result, node->inputs[2]);
+        emit_vector(assembler, PACKED_38 | ENCODE_256 | 0xb8 | encoding_of_width(width_of(lane)), result,
+                    left, emitter_operand(emitter, node->inputs[1]));
+    } else if (node->input_count == 2) {
+        emit_vector(assembler, encoding, result, left, emitter_operand(emitter, node->inputs[1]));
+    } else if (kind_is_floating(lane) && node->op != IR_SQUARE_ROOT) {
+        emit_vector(assembler, encoding, result, left, emitter_sign_mask(emitter, node->op, lane));
+    } else {
+        emit_vector(assembler, encoding, result, NO_REGISTER, in_register(left));
+    }
+}
+
+void emit_vector_node(Emitter *emitter, const Node *node, Register result)
+{
+    if (node->op == IR_BROADCAST)
+        emit_broadcast(emitter, node, result);
+    else if (node->op == IR_REDUCE)
+        emit_reduction(emitter, node, result);
+    else
+        emit_lanewise(emitter, node, result);
+}

@@ -1,0 +1,42 @@
+/* optimizer.c: level 4. Runs the table of passes, and then the back end. */
+#include "compiler/backend/backend.h"
+#include "compiler/passes/passes.h"
+#include "compiler/translate/translator.h"
+
+static const struct {
+    const char *name;
+    void (*run)(Graph *graph);
+    bool is_optional;
+} passes[] = {
+#define PASS(name, function, is_optional) { name, function, is_optional },
+#include "compiler/passes/passes.def"
+#undef PASS
+};
+
+static void check_and_trace(Graph *graph, const char *pass)
+{
+    Compilation *compilation = graph->compilation;
+    if (compilation->trace) {
+        fprintf(compilation->trace, "; after %s\n", pass);
+        graph_print(graph, compilation->trace);
+        fflush(compilation->trace);
+    }
+    const char *complaint = compilation->request.verify ? graph_verify(graph) : nullptr;
+    if (complaint)
+        FATAL("the IR of %s is broken after the pass '%s': %s",
+              oracle_method(graph->oracle, compilation->request.method)->name, pass, complaint);
+}
+
+void optimizer_compile(Compilation *compilation)
+{
+    if (!backend_supports_processor(compilation))
+        compilation_abandon(compilation, "level 4 needs AVX, BMI2 and FMA");
+    Graph *graph = graph_create(compilation);
+    for (uint32_t i = 0; i < COUNT_OF(passes); i++) {
+        if (passes[i].is_optional && (compilation->request.disabled_passes >> i & 1))
+            continue;
+        passes[i].run(graph);
+        check_and_trace(graph, passes[i].name);
+    }
+    backend_generate(graph);
+}
