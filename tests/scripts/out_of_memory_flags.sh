@@ -32,7 +32,7 @@ public class ReadDump {
                 int item = in.get() & 0xFF;
                 (item >= 0x20 && item <= 0x23 ? objects : named).add(in.getLong());
                 switch (item) {
-                    case 0x08 -> skip(8);
+                    case 0x01, 0x03, 0x08 -> skip(8);
                     case 0x20 -> {
                         skip(58);
                         for (int i = in.getChar(); i > 0; i--) { skip(8); skip(SIZES[in.get()]); }
