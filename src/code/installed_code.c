@@ -119,7 +119,8 @@ void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor
     const InstalledSite *site = code_site(code, frame->pc);
     CHECK(site);
     if (!code_is_optimized(code)) {
-        frame_visit_slots(frame->frame, code->body, site->bci, site->stack_depth, visitor);
+        if (site->stack_depth != ABANDONED_FRAME)
+            frame_visit_slots(frame->frame, code->body, site->bci, site->stack_depth, visitor);
         return;
     }
     SiteDetails details = code_site_details(code, site);

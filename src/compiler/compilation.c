@@ -16,8 +16,3 @@ void compilation_abandon(Compilation *compilation, const char *reason)
     compilation->failure = reason;
     longjmp(compilation->escape, 1);
 }
-
-__attribute__((weak)) void baseline_compile(Compilation *compilation)
-{
-    compilation_abandon(compilation, "this build has no baseline compiler");
-}

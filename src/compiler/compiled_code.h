@@ -75,6 +75,9 @@ typedef struct {
 
 constexpr uint32_t NO_SCOPE = UINT32_MAX;
 
+/* As the stack depth of a baseline frame that is about to throw past itself: none of its slots is valid. */
+constexpr uint16_t ABANDONED_FRAME = UINT16_MAX;
+
 /*
  * One method activation at one bytecode. Scopes may be shared between sites.
  *

@@ -187,34 +187,44 @@ static void write_IS_SUBTYPE(Assembler *assembler)
     emit_return(assembler);
 }
 
+#define IN_CELL(field) at(R10, offsetof(TypeCell, field))
+
+/* Returns, having counted it, if the cell's `class` is the one in r11 or can become it. */
+static void write_profile_row(Assembler *assembler, Operand class, const Operand *count)
+{
+    Label found = label_new(assembler);
+    Label unknown = label_new(assembler);
+    Label next = label_new(assembler);
+    emit_alu(assembler, ALU_COMPARE, WIDTH_32, R11, class);
+    emit_short_jump_if(assembler, IF_NOT_EQUAL, unknown);
+    label_bind(assembler, found);
+    if (count)
+        emit_increment(assembler, WIDTH_32, *count);
+    emit_return(assembler);
+
+    label_bind(assembler, unknown);
+    emit_alu_immediate(assembler, ALU_COMPARE, WIDTH_32, class, 0);
+    emit_short_jump_if(assembler, IF_NOT_EQUAL, next);
+    emit_store(assembler, KIND_INT, class, R11);
+    emit_jump(assembler, found);
+    label_bind(assembler, next);
+}
+
 static void write_PROFILE_TYPE(Assembler *assembler)
 {
-    Label second = label_new(assembler);
-    Label other = label_new(assembler);
-    Label first = label_new(assembler);
-    emit_push(assembler, RCX);
-    emit_move(assembler, WIDTH_32, RCX, at_runtime_argument(0));
-    emit_alu(assembler, ALU_COMPARE, WIDTH_32, RAX, at(RCX, offsetof(TypeCell, second)));
-    emit_short_jump_if(assembler, IF_EQUAL, second);
-    emit_alu_immediate(assembler, ALU_COMPARE, WIDTH_32, at(RCX, offsetof(TypeCell, second)), 0);
-    emit_short_jump_if(assembler, IF_NOT_EQUAL, other);
-    emit_alu_immediate(assembler, ALU_COMPARE, WIDTH_32, at(RCX, offsetof(TypeCell, first)), 0);
-    emit_short_jump_if(assembler, IF_EQUAL, first);
-    emit_store(assembler, KIND_INT, at(RCX, offsetof(TypeCell, second)), RAX);
-
-    label_bind(assembler, second);
-    emit_increment(assembler, WIDTH_32, at(RCX, offsetof(TypeCell, second_count)));
-    emit_pop(assembler, RCX);
+    const Operand second_count = IN_CELL(second_count);
+    Label null = label_new(assembler);
+    emit_test(assembler, WIDTH_32, in_register(R11), R11);
+    emit_short_jump_if(assembler, IF_EQUAL, null);
+    emit_move(assembler, WIDTH_32, R11, at_class_of(R11));
+    emit_increment(assembler, WIDTH_32, IN_CELL(total));
+    write_profile_row(assembler, IN_CELL(first), nullptr);
+    write_profile_row(assembler, IN_CELL(second), &second_count);
+    emit_increment(assembler, WIDTH_32, IN_CELL(other_count));
     emit_return(assembler);
 
-    label_bind(assembler, other);
-    emit_increment(assembler, WIDTH_32, at(RCX, offsetof(TypeCell, other_count)));
-    emit_pop(assembler, RCX);
-    emit_return(assembler);
-
-    label_bind(assembler, first);
-    emit_store(assembler, KIND_INT, at(RCX, offsetof(TypeCell, first)), RAX);
-    emit_pop(assembler, RCX);
+    label_bind(assembler, null);
+    emit_store_immediate(assembler, WIDTH_32, IN_CELL(null_seen), 1);
     emit_return(assembler);
 }
 

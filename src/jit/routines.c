@@ -67,6 +67,12 @@ void routine_THROW_INDEX(Thread *thread)
     throw_index_out_of_bounds(thread, argument(thread, 0).i, argument(thread, 1).i);
 }
 
+void routine_THROW_ARRAY_INDEX(Thread *thread)
+{
+    thread->head.runtime_arguments[1].i = array_length(object_argument(thread, 1));
+    routine_THROW_INDEX(thread);
+}
+
 void routine_THROW_DIVIDE_BY_ZERO(Thread *thread)
 {
     note_failed_check(thread, TRAP_DIVIDE_BY_ZERO);
