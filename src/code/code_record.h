@@ -62,7 +62,8 @@ struct InstalledCode {
     CODE_TABLE(InstalledSite) sites;
     CODE_TABLE(ImplicitCheck) implicit_checks;
     CODE_TABLE(BytecodeEntry) entries;
-    CODE_TABLE(Reference) objects; /* what constants in the stream and the two tables below index */
+    CODE_TABLE(Reference)
+    objects; /* what constants in the stream and the two tables below index; then classes' keepers */
     CODE_TABLE(EmbeddedObject) embedded_objects;
     CODE_TABLE(InstalledAssumption) assumptions;
     CODE_TABLE(uint32_t) virtual_objects; /* positions in the stream */
@@ -73,10 +74,12 @@ struct InstalledCode {
     uint32_t compile_id;
     uint32_t exits; /* how often baseline code left for the interpreter; racy */
     int32_t entry_bci;
+    Reference keeper; /* which its frames show to the collector */
     uint8_t level;
     _Atomic CodeState state;
     bool is_on_a_stack;   /* while sweeping */
-    bool has_been_parked; /* a suspended continuation may have a frame of it, so it is never freed */
+    bool has_been_parked; /* a suspended continuation may have a frame of it, until a marking finds none */
+    bool is_marked;       /* its keeper has been reached */
 };
 
 typedef VECTOR(InstalledCode *) CodeVector;

@@ -116,6 +116,7 @@ static void visit_root(const FrameAnchor *frame, int64_t root, RootVisitor *visi
 
 void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor *visitor)
 {
+    visitor->visit(visitor, &(Reference){ code->keeper.bits });
     const InstalledSite *site = code_site(code, frame->pc);
     CHECK(site);
     if (!code_is_optimized(code)) {
@@ -150,8 +151,7 @@ static bool visit_objects(InstalledCode *code, RootVisitor *visitor, bool (*is_y
 
 void code_visit_roots(RootVisitor *visitor, bool only_young, bool (*is_young)(const Object *))
 {
-    if (code_visit_compilations)
-        code_visit_compilations(visitor);
+
     CodeVector candidates = only_young ? code_with_young_objects : all_code;
     code_with_young_objects.count = 0;
     VECTOR_FOR_EACH (code, &candidates) {

@@ -28,7 +28,7 @@ uint8_t code_level(const InstalledCode *code);
 /* The references in one compiled frame. */
 void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor *visitor);
 
-/* In a pause: the references in all code, and those that compilations in flight hold. With `only_young`,
+/* In a pause: the references in all code. With `only_young`,
  * code whose objects were all old at the last visit may be skipped. */
 void code_visit_roots(RootVisitor *visitor, bool only_young, bool (*is_young)(const Object *));
 

@@ -123,7 +123,7 @@ static BitSet reference_map(MethodBody *body, uint32_t bci)
         map = map->next;
     if (!map) {
         uint32_t word_count = (body->code.max_locals + body->code.max_stack + 63U) / 64;
-        map = metadata_allocate(&body->method->holder->loader->metadata,
+        map = metadata_allocate(&body->method->holder->group->metadata,
                                 sizeof *map + word_count * sizeof(uint64_t));
         map->bci = bci;
         map->word_count = word_count;
@@ -147,9 +147,12 @@ void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor)
 {
     FrameLink *frame = walker->at.frame;
     if (walker->kind == FRAME_COMPILED) {
+
         code_visit_frame(walker->code, &walker->at, visitor);
     } else if (walker->kind == FRAME_INTERPRETED) {
         MethodBody *body = frame_body(frame);
+        if (body->method->holder->keeper.bits)
+            visitor->visit(visitor, &(Reference){ body->method->holder->keeper.bits });
         uint32_t depth = (frame_state(frame)->extent - body->empty_extent) / sizeof(Slot);
         frame_visit_slots(frame, body, frame_bci(frame), depth, visitor);
     }

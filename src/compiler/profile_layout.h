@@ -27,6 +27,12 @@ typedef struct {
     uint32_t null_seen;
 } TypeCell;
 
+static inline bool profile_has_type_cell(uint8_t opcode)
+{
+    return opcode == OP_INVOKEVIRTUAL || opcode == OP_INVOKEINTERFACE || opcode == OP_CHECKCAST ||
+           opcode == OP_INSTANCEOF || opcode == OP_AASTORE;
+}
+
 /* A switch has a count for each case, and then the default's. */
 static inline uint32_t profile_cell_size(const uint8_t *code, uint32_t bci)
 {
@@ -38,14 +44,8 @@ static inline uint32_t profile_cell_size(const uint8_t *code, uint32_t bci)
     case OP_TABLESWITCH:
     case OP_LOOKUPSWITCH:
         return (bytecode_switch(code, bci).count + 1) * sizeof(uint32_t);
-    case OP_INVOKEVIRTUAL:
-    case OP_INVOKEINTERFACE:
-    case OP_CHECKCAST:
-    case OP_INSTANCEOF:
-    case OP_AASTORE:
-        return sizeof(TypeCell);
     default:
-        return 0;
+        return profile_has_type_cell(code[bci]) ? sizeof(TypeCell) : 0;
     }
 }
 

@@ -62,7 +62,7 @@ static void start_marking_if_due(CollectionCause cause)
 {
     if (cause == CAUSE_IDLE)
         collector.is_marking_for_idleness = true;
-    bool is_due = cause == CAUSE_IDLE || cause == CAUSE_STRESS ||
+    bool is_due = cause == CAUSE_IDLE || cause == CAUSE_CLASSES || cause == CAUSE_STRESS ||
                   old_space.promoted_bytes >= sizing_old_allowance() / 2;
     if (marking.is_active || !is_due)
         return;
@@ -92,13 +92,14 @@ static void note_marking_end(void)
 /* True if the old generation was swept too. */
 static bool collect_young(CollectionCause cause, int64_t start)
 {
+    bool must_finish = marking.is_active && cause == CAUSE_CLASSES;
     start_marking_if_due(cause);
     ScavengeResult result = scavenge(cause == CAUSE_IDLE ? 0 : sizing_survivor_regions());
     collector.survivor_bytes = result.survivor_bytes;
     if (cause == CAUSE_ALLOCATION)
         sizing_note_scavenge(result, nursery.used_regions * REGION_BYTES, start - collector.last_end,
                              system_nanoseconds_since_start() - start);
-    if (!marking.is_active || !marking_advance(marking_owed()))
+    if (!marking.is_active || !marking_advance(must_finish ? SIZE_MAX : marking_owed()))
         return false;
     marking_finish();
     old_space_sweep();
@@ -127,6 +128,7 @@ static void report(CollectionKind kind, bool has_swept, CollectionCause cause, H
     static const char *const causes[] = {
         [CAUSE_ALLOCATION] = "Allocation Failure",
         [CAUSE_EXPLICIT] = "System.gc()",
+        [CAUSE_CLASSES] = "Metadata GC Threshold",
         [CAUSE_MARKING] = "Marking Done",
         [CAUSE_IDLE] = "Idle",
         [CAUSE_STRESS] = "Stress",
@@ -189,6 +191,13 @@ void heap_collect(Thread *thread)
 {
     pause_begin(thread);
     collector_run(EFFORT_FULL, CAUSE_EXPLICIT);
+    collector_end_pause(thread);
+}
+
+void heap_collect_for_classes(Thread *thread, bool is_last_resort)
+{
+    pause_begin(thread);
+    collector_run(is_last_resort ? EFFORT_LAST_RESORT : EFFORT_YOUNG, CAUSE_CLASSES);
     collector_end_pause(thread);
 }
 

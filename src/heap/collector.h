@@ -19,6 +19,7 @@ extern Nursery nursery;
 typedef enum : uint8_t {
     CAUSE_ALLOCATION,
     CAUSE_EXPLICIT,
+    CAUSE_CLASSES,
     CAUSE_MARKING,
     CAUSE_IDLE,
     CAUSE_STRESS,

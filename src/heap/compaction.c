@@ -165,8 +165,7 @@ static void move_objects(void)
 {
     roots_each_strong(ROOTS_ALL, update_root);
     roots_each_weak(ROOTS_ALL, update_root);
-    for (uint8_t *next = immovable.start; next < immovable.top; next += object_size((const Object *)next))
-        update_object((Object *)next);
+    immovable_each(update_object);
     for (RegionIndex index = space.first; index < space.high_water; index = region_next(index)) {
         if (regions[index].is_large)
             update_object((Object *)region_start(index));
@@ -188,7 +187,7 @@ void compact_heap(SoftPolicy soft_policy)
 {
     marking_start(GENERATION_YOUNG, soft_policy);
     roots_each_pinned(pin);
-    roots_each_strong(ROOTS_ALL, marking_shade);
+    roots_each_strong(ROOTS_BUT_CODE, marking_shade);
     marking_advance(SIZE_MAX);
     marking_finish();
     store_log_release(&shared_log);

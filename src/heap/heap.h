@@ -37,10 +37,24 @@ Object *heap_new_array(Thread *thread, const Class *class, int32_t length);
 Object *heap_new_multi_array(Thread *thread, const Class *class, uint32_t dimensions, const int32_t *lengths);
 Object *heap_clone(Thread *thread, Handle original);
 
-/* In the first 2 GB, from IMMOVABLE_LOWEST, for ever: these objects are roots. Never collects or throws,
+/* In the first 2 GB, from IMMOVABLE_LOWEST, for as long as the group lives. Never collects or throws,
  * so it is no safepoint. `size` is object_size's, once the caller has filled in a mirror's class or an
  * array's length. Stores into them need the barrier at once. */
-Object *heap_new_immovable(const Class *class, size_t size);
+Object *heap_new_immovable(ClassGroup *group, const Class *class, size_t size);
+
+/* A slot in the first 2 GB that keeps `object` alive as long as the group. No safepoint. */
+Reference *heap_new_root(Thread *thread, ClassGroup *group, const Object *object);
+
+/* Lets one group's metadata point at a class of another. No safepoint. */
+static inline void heap_keep_class(Thread *thread, ClassGroup *group, const Class *class)
+{
+    if (class->keeper.bits && class->group != group)
+        heap_new_root(thread, group, reference_decode(class->keeper));
+}
+
+/* The object by which a frame keeps alive what its compiled code holds. Releasing needs a pause. */
+Reference heap_new_code_keeper(const uint8_t *code);
+void heap_release_code_keeper(Reference keeper);
 
 /* The barrier's slow path: `slot`, in `object`, is about to change. No safepoint; runs on either stack. */
 void heap_log_store(Thread *thread, Object *object, Reference *slot);
@@ -79,6 +93,9 @@ int32_t heap_identity_hash(Thread *thread, Object *object);
 
 /* A full collection, as System.gc asks for. */
 void heap_collect(Thread *thread);
+
+/* Starts a marking or ends the one in progress; or, as a last resort, frees all that can be. */
+void heap_collect_for_classes(Thread *thread, bool is_last_resort);
 
 /* Keeps an array of primitives in place, and alive, so that native code can hold its address. Pins nest.
  * Neither is a safepoint. */

@@ -1,13 +1,46 @@
 #include "heap/marking.h"
 
-#include "heap/immovable.h"
+#include "code/code_record.h"
 #include "heap/roots.h"
+#include "object/upcalls.h"
 
 /* Objects wait this long between leaving the stack and being read, while their memory is fetched. */
 constexpr uint32_t PREFETCH_DISTANCE = 16;
 constexpr ptrdiff_t ELEMENTS_PER_STEP = 256;
 
 Marking marking;
+
+static void mark_group(ClassGroup *group)
+{
+    group->is_marked = true;
+    if (group->first_to_mark.bits)
+        VECTOR_APPEND(MEMORY_COLLECTOR, &marking.immovables, reference_decode(group->first_to_mark));
+}
+
+/* What a group gets later need not be scanned, since every store into it is logged. */
+static void unmark_groups_and_code(void)
+{
+    marking.immovables.count = 0;
+    for (ClassGroup *group = newest_group; group; group = group->next) {
+        group->first_to_mark = group->newest_object;
+        group->is_marked = false;
+        if (group->is_permanent)
+            mark_group(group);
+    }
+    VECTOR_FOR_EACH (code, &all_code)
+        (*code)->is_marked = false;
+}
+
+void marking_reach_immovable(const Object *object)
+{
+    ClassGroup *group = immovable_group(object);
+    if (group && !group->is_marked)
+        mark_group(group);
+    if (group || immovable_code(object)->is_marked)
+        return;
+    immovable_code(object)->is_marked = true;
+    VECTOR_APPEND(MEMORY_COLLECTOR, &marking.immovables, object);
+}
 
 void marking_start(Generation youngest, SoftPolicy soft_policy)
 {
@@ -20,16 +53,11 @@ void marking_start(Generation youngest, SoftPolicy soft_policy)
     references_forget(&marking.discovered);
     marking.stack.count = 0;
     marking.ranges.count = 0;
-    marking.immovables = (Extent){ immovable.start, immovable.top };
+    unmark_groups_and_code();
     marking.scanned_bytes = 0;
     marking.youngest = youngest;
     marking.soft_policy = soft_policy;
     marking.is_active = true;
-}
-
-static inline bool is_traced(Reference reference)
-{
-    return (uint8_t)(generation_of(reference) - 1) < marking.youngest;
 }
 
 /* The program may be storing into the slot, so it is read once. */
@@ -40,9 +68,7 @@ static inline Reference read_slot(const Reference *slot)
 
 SPECIALIZED void shade(Reference *slot)
 {
-    Reference reference = read_slot(slot);
-    if (is_traced(reference))
-        marking_push(reference);
+    marking_reach(read_slot(slot));
 }
 
 void marking_shade(Reference *slot)
@@ -53,7 +79,10 @@ void marking_shade(Reference *slot)
 static bool is_alive(Reference *slot)
 {
     Reference reference = read_slot(slot);
-    return !is_traced(reference) || bitmap_test(marking.marks, reference.bits);
+    if (marking_traces(reference))
+        return bitmap_test(marking.marks, reference.bits);
+    const Object *object = reference_decode(reference);
+    return !object || !object_is_immovable(object) || immovable_group(object)->is_marked;
 }
 
 static void scan_referent(Object *reference)
@@ -78,6 +107,7 @@ SPECIALIZED size_t scan_elements(SlotRange range)
 SPECIALIZED size_t scan(Object *object)
 {
     const Class *class = object_class(object);
+    marking_reach_class(class);
     if (class_is_array(class)) {
         size_t size = array_size(class, array_length(object));
         marking_cover(object, size);
@@ -92,13 +122,25 @@ SPECIALIZED size_t scan(Object *object)
     return class->head.instance_size;
 }
 
+/* Code may have been freed since its keeper was reached, and the keeper used again. */
+static size_t scan_code(const Object *keeper)
+{
+    const InstalledCode *code = keeper->class.bits ? immovable_code(keeper) : nullptr;
+    if (!code)
+        return 0;
+    range_each_slot((SlotRange){ code->objects.items, code->objects.items + code->objects.count }, shade);
+    return code->objects.count * sizeof(Reference);
+}
+
 static size_t scan_next_immovable(void)
 {
-    const Object *object = (const Object *)marking.immovables.top;
-    size_t size = object_size(object);
-    extent_take(&marking.immovables, size);
+    const Object *object = VECTOR_POP(&marking.immovables);
+    if (!immovable_group(object))
+        return scan_code(object);
+    if (immovable_older(object))
+        VECTOR_APPEND(MEMORY_COLLECTOR, &marking.immovables, immovable_older(object));
     object_each_slot(object, marking_shade);
-    return size;
+    return object_size(object);
 }
 
 bool marking_advance(size_t budget)
@@ -117,14 +159,14 @@ bool marking_advance(size_t budget)
             scanned += scan_elements(VECTOR_POP(&marking.ranges));
         } else if (taken != added) {
             scanned += scan(queue[taken++ % PREFETCH_DISTANCE]);
-        } else if (extent_size(marking.immovables)) {
+        } else if (marking.immovables.count) {
             scanned += scan_next_immovable();
         } else {
             break;
         }
     }
     marking.scanned_bytes += scanned;
-    return !marking.stack.count && !marking.ranges.count && !extent_size(marking.immovables);
+    return !marking.stack.count && !marking.ranges.count && !marking.immovables.count;
 }
 
 static void advance_to_the_end(void)
@@ -138,11 +180,46 @@ static void clear_if_dead(Reference *slot)
         *slot = (Reference){};
 }
 
+static bool has_dead_group(void)
+{
+    const ClassGroup *group = newest_group;
+    while (group && !class_group_is_dead(group))
+        group = group->next;
+    return group;
+}
+
+static void unload_dead_groups(void)
+{
+    jit_forget_dead_classes();
+    classes_forget_dead();
+    for (const ClassGroup *group = newest_group; group; group = group->next) {
+        if (class_group_is_dead(group))
+            immovable_release_group(group);
+    }
+    ClassGroup *kept = nullptr;
+    ClassGroup **link = &kept;
+    for (ClassGroup *group = newest_group, *next; group; group = next) {
+        next = group->next;
+        if (class_group_is_dead(group)) {
+            metadata_release(&group->metadata);
+        } else {
+            *link = group;
+            link = &group->next;
+        }
+    }
+    *link = nullptr;
+    newest_group = kept;
+}
+
 void marking_finish(void)
 {
     references_process(&marking.discovered, &(Tracer){ is_alive, marking_shade, advance_to_the_end });
     roots_each_weak(ROOTS_ALL, clear_if_dead);
     references_forget(&marking.discovered);
+    jit_forget_dead_code(is_alive);
+    if (has_dead_group())
+        unload_dead_groups();
+    classes_note_marking_end();
     VECTOR_RELEASE(MEMORY_COLLECTOR, &marking.stack);
     marking.is_active = false;
 }

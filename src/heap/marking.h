@@ -12,6 +12,7 @@
  */
 #pragma once
 
+#include "heap/immovable.h"
 #include "heap/mark_bitmap.h"
 #include "heap/references.h"
 
@@ -20,9 +21,9 @@ typedef struct {
     Generation youngest; /* that is marked */
     SoftPolicy soft_policy;
     MarkBitmap marks;
-    VECTOR(Reference) stack; /* objects whose first bit is set, and that have not been scanned */
-    SlotRangeVector ranges;  /* the unscanned rests of long arrays */
-    Extent immovables;       /* not scanned yet */
+    VECTOR(Reference) stack;           /* objects whose first bit is set, and that have not been scanned */
+    SlotRangeVector ranges;            /* the unscanned rests of long arrays */
+    VECTOR(const Object *) immovables; /* for each marked group or code, the next that is not scanned yet */
     DiscoveredReferences discovered;
     size_t scanned_bytes;
 } Marking;
@@ -35,8 +36,8 @@ void marking_start(Generation youngest, SoftPolicy soft_policy);
 /* Scans about this many bytes of objects. True if there are no more. */
 bool marking_advance(size_t budget);
 
-/* Once there are no more: settles references and weak roots. The bitmap and the regions' marked_bytes
- * then say what is alive. */
+/* Once there are no more: settles references and weak roots, and frees dead code and classes. The bitmap and
+ * the regions' marked_bytes then say what is alive. */
 void marking_finish(void);
 
 static inline void marking_push(Reference reference)
@@ -45,6 +46,28 @@ static inline void marking_push(Reference reference)
         return;
     bitmap_set(marking.marks, reference.bits);
     VECTOR_APPEND(MEMORY_COLLECTOR, &marking.stack, reference);
+}
+
+void marking_reach_immovable(const Object *object);
+
+static inline bool marking_traces(Reference reference)
+{
+    return (uint8_t)(generation_of(reference) - 1) < marking.youngest;
+}
+
+/* Accepts any reference. */
+static inline void marking_reach(Reference reference)
+{
+    if (marking_traces(reference))
+        marking_push(reference);
+    else if (reference.bits && object_is_immovable(reference_decode(reference)))
+        marking_reach_immovable(reference_decode(reference));
+}
+
+static inline void marking_reach_class(const Class *class)
+{
+    if (UNLIKELY(class->keeper.bits) && !class->group->is_marked)
+        marking_reach_immovable(reference_decode(class->keeper));
 }
 
 void marking_shade(Reference *slot);

@@ -63,7 +63,8 @@ static bool is_in_live_object(const Reference *slot)
 {
     RegionIndex index = region_of(slot);
     if (index < space.first)
-        return true;
+        return slot->bits; /* A dead immovable object has been cleared. */
+
     return generations[index] == GENERATION_OLD &&
            (regions[index].is_large || bitmap_test(old_space.live, bit_of(slot)));
 }

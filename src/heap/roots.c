@@ -1,6 +1,6 @@
 #include "heap/roots.h"
 
-#include "code/installed_code.h"
+#include "code/code_record.h"
 #include "heap/intern_table.h"
 #include "heap/references.h"
 #include "heap/regions.h"
@@ -29,7 +29,10 @@ void roots_each_strong(RootSet set, SlotAction action)
     for (Thread *thread = first_thread; thread; thread = thread->next)
         thread_visit_roots(thread, visitor);
     global_handles_visit(GLOBAL_STRONG, visitor);
-    code_visit_roots(visitor, set == ROOTS_MAYBE_YOUNG, is_young);
+    if (code_visit_compilations)
+        code_visit_compilations(visitor);
+    if (set != ROOTS_BUT_CODE)
+        code_visit_roots(visitor, set == ROOTS_MAYBE_YOUNG, is_young);
     visit_unless_null(visitor, &pending_references);
 }
 

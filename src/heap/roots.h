@@ -5,6 +5,7 @@
 
 typedef enum : uint8_t {
     ROOTS_ALL,
+    ROOTS_BUT_CODE,    /* marking takes what code holds to be weak, unless it has a frame */
     ROOTS_MAYBE_YOUNG, /* may leave out tables' entries that are known to be old */
 } RootSet;
 

@@ -62,11 +62,10 @@ SPECIALIZED void note_slot(Reference *slot)
     if (generation == GENERATION_CONDEMNED) {
         __builtin_prefetch(reference_decode(*slot), 1);
         *state.top++ = slot;
-    } else if (generation == GENERATION_OLD) {
-        if (marking.is_active)
-            marking_push(*slot);
     } else if (UNLIKELY(generation == GENERATION_YOUNG)) {
         store_log_remember(slot);
+    } else if (marking.is_active) {
+        marking_reach(*slot);
     }
 }
 
@@ -85,6 +84,8 @@ static void scan_referent(Object *reference)
 
 SPECIALIZED void scan(Object *object, const Class *class)
 {
+    if (marking.is_active)
+        marking_reach_class(class);
     if (class->head.shape <= SHAPE_WEAK_INSTANCE) {
         instance_each_slot(object, class, note_slot);
         if (UNLIKELY(class->head.shape == SHAPE_WEAK_INSTANCE))
@@ -223,8 +224,8 @@ static void visit_root(Reference *slot)
     if (generation == GENERATION_CONDEMNED) {
         *slot = evacuate(*slot);
         drain_if_due();
-    } else if (generation == GENERATION_OLD && marking.is_active) {
-        marking_push(*slot);
+    } else if (marking.is_active) {
+        marking_reach(*slot);
     }
 }
 
@@ -354,7 +355,7 @@ ScavengeResult scavenge(uint32_t survivor_regions)
     prepare_stack();
     condemn();
     roots_each_pinned(pin);
-    roots_each_strong(marking.is_active ? ROOTS_ALL : ROOTS_MAYBE_YOUNG, visit_root);
+    roots_each_strong(ROOTS_MAYBE_YOUNG, visit_root);
     scan_logs();
     drain();
     references_process(&state.discovered, &(Tracer){ referent_is_alive, note_slot_out_of_line, drain });

@@ -32,8 +32,7 @@ static bool has_plausible_class(const Object *object)
     if (address < METADATA_LOWEST || address >= CODE_CACHE_LOWEST || address % sizeof(void *))
         return false;
     const Object *mirror = class_mirror(object_class(object));
-    return (const uint8_t *)mirror >= immovable.start && (const uint8_t *)mirror < immovable.top &&
-           mirror_class(mirror) == object_class(object);
+    return immovable_space_contains(mirror) && mirror_class(mirror) == object_class(object);
 }
 
 /* The bitmap does not reach the immovable objects, whose entries are few enough to search. */
@@ -71,7 +70,9 @@ static void check_object(const Object *object, const Reference *slot)
 static void check_slot(Reference *slot)
 {
     Object *object = reference_decode(*slot);
-    if (!object || ((uint8_t *)object >= immovable.start && (uint8_t *)object < immovable.top))
+    if (immovable_space_contains(object) && !has_plausible_class(object))
+        fail("a reference leads to an unloaded class or freed code", slot, object);
+    if (!object || immovable_space_contains(object))
         return;
     if (generation_of(*slot) == GENERATION_NONE)
         fail("a reference leads outside the heap's regions", slot, object);
@@ -90,6 +91,13 @@ static void check_fields(const Object *object)
     object_each_slot(object, check_slot);
     if (object_class(object)->head.shape == SHAPE_WEAK_INSTANCE)
         check_slot(referent_slot(object));
+}
+
+static void check_immovable(Object *object)
+{
+    state.holder = nullptr;
+    check_object(object, nullptr);
+    check_fields(object);
 }
 
 static void note_logged(const void *address)
@@ -116,12 +124,7 @@ void verify_heap(const char *when, bool old_space_was_swept)
     state.holder = nullptr;
     roots_each_strong(ROOTS_ALL, check_slot);
     roots_each_weak(ROOTS_ALL, check_slot);
-    for (const uint8_t *next = immovable.start; next < immovable.top;
-         next += object_size((const Object *)next)) {
-        state.holder = nullptr;
-        check_object((const Object *)next, nullptr);
-        check_fields((const Object *)next);
-    }
+    immovable_each(check_immovable);
     while (state.stack.count)
         check_fields(VECTOR_POP(&state.stack));
     bitmap_clear(state.visited);

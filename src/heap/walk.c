@@ -1,10 +1,12 @@
 #include "heap/walk.h"
 
+#include "code/code_record.h"
 #include "heap/immovable.h"
 #include "heap/mark_bitmap.h"
 #include "heap/references.h"
 #include "heap/roots.h"
 
+static HeapVisitor *current_visitor;
 static MarkBitmap visited;
 static VECTOR(Reference) unscanned;
 
@@ -16,9 +18,9 @@ static void reach(Reference *slot)
     VECTOR_APPEND(MEMORY_COLLECTOR, &unscanned, *slot);
 }
 
-static void visit(HeapVisitor *visitor, Object *object)
+static void visit(Object *object)
 {
-    visitor->visit(visitor, object);
+    current_visitor->visit(current_visitor, object);
     object_each_slot(object, reach);
     if (object_class(object)->head.shape == SHAPE_WEAK_INSTANCE)
         reach(referent_slot(object));
@@ -29,10 +31,12 @@ void heap_walk(HeapVisitor *visitor)
     if (!visited.words)
         visited = bitmap_create();
     roots_each_strong(ROOTS_ALL, reach);
-    for (uint8_t *next = immovable.start; next < immovable.top; next += object_size((const Object *)next))
-        visit(visitor, (Object *)next);
+    current_visitor = visitor;
+    immovable_each(visit);
+    VECTOR_FOR_EACH (code, &all_code)
+        visit(reference_decode((*code)->keeper));
     while (unscanned.count)
-        visit(visitor, reference_decode(VECTOR_POP(&unscanned)));
+        visit(reference_decode(VECTOR_POP(&unscanned)));
     VECTOR_RELEASE(MEMORY_COLLECTOR, &unscanned);
     bitmap_clear(visited);
 }

@@ -11,7 +11,7 @@ static uint32_t entry_code(void)
     static const uint8_t code[] = { OP_INVOKESTATIC, 0, 0, QUICK_EXIT };
     static _Atomic uint32_t address;
     if (UNLIKELY(!address))
-        address = low_address(metadata_copy(&boot_loader->metadata, code, sizeof code));
+        address = low_address(metadata_copy(&boot_loader->group->metadata, code, sizeof code));
     return address;
 }
 

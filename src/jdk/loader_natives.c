@@ -8,6 +8,7 @@
 enum : int32_t {
     DEFINE_NESTMATE = 1,
     DEFINE_HIDDEN = 2,
+    DEFINE_STRONG = 4,
     DEFINE_WITH_ANNOTATIONS = 8,
 };
 
@@ -89,6 +90,7 @@ static Slot define_for_lookup(Thread *thread, Arguments arguments)
                               .nest_host =
                                   options & DEFINE_NESTMATE ? class_nest_host(thread, lookup) : nullptr,
                               .is_hidden = options & DEFINE_HIDDEN,
+                              .is_weak = (options & DEFINE_HIDDEN) && !(options & DEFINE_STRONG),
                               .honours_annotations = options & DEFINE_WITH_ANNOTATIONS };
     if (thread_has_exception(thread) || !take_bytes(thread, &scratch, arguments, 3, &definition))
         return RESULT_VOID;

@@ -22,6 +22,7 @@ StackWalker walker_at_caller(const Thread *thread)
 static void record_from_current(Arena *arena, StackWalker *walker, Trace *trace)
 {
     bool follows_hidden = false;
+    const ClassGroup *last_kept = nullptr;
     do {
         const Method *method = walker->position.method;
         if (!method_is_hidden(method))
@@ -29,6 +30,10 @@ static void record_from_current(Arena *arena, StackWalker *walker, Trace *trace)
                 arena, trace,
                 (TraceEntry){ method_narrow(method), (uint16_t)walker->position.bci, follows_hidden });
         follows_hidden = method_is_hidden(method);
+        if (method->holder->keeper.bits && !follows_hidden && method->holder->group != last_kept) {
+            last_kept = method->holder->group;
+            handle_new(current_thread, reference_decode(method->holder->keeper));
+        }
     } while ((flags.MaxJavaStackTraceDepth <= 0 || trace->count < flags.MaxJavaStackTraceDepth) &&
              walker_next_method(walker));
 }
@@ -46,8 +51,33 @@ static bool is_making(const Method *method, const Class *throwable)
                                          : symbol_is(method->name, "fillInStackTrace"));
 }
 
+/* The keepers are the thread's newest handles. */
+static Object *new_backtrace(Thread *thread, const Trace *trace, const Reference *keepers)
+{
+    int32_t keeper_count = (int32_t)(thread->handle_top - keepers);
+    Object *entries = heap_new_array(thread, core.array[KIND_INT], (int32_t)trace->count * INTS_PER_ENTRY);
+    if (entries)
+        memcpy(ARRAY_ELEMENTS(int32_t, entries), trace->items, trace->count * sizeof(TraceEntry));
+    if (!entries || !keeper_count)
+        return entries;
+    handle_new(thread, entries);
+    Object *parts = heap_new_array(thread, core.array[KIND_REFERENCE], keeper_count + 1);
+    if (parts)
+        heap_copy_references(thread, parts, ARRAY_ELEMENTS(Reference, parts), keepers,
+                             (size_t)keeper_count + 1);
+    return parts;
+}
+
+static const Object *backtrace_entries(const Object *backtrace)
+{
+    return object_class(backtrace) == core.array[KIND_INT]
+               ? backtrace
+               : array_load(backtrace, array_length(backtrace) - 1);
+}
+
 void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
 {
+    HANDLE_SCOPE(thread);
     SCRATCH_ARENA(scratch);
     TraceEntry usual[USUAL_DEPTH];
     Trace trace = { .items = usual, .capacity = USUAL_DEPTH };
@@ -58,12 +88,12 @@ void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
     if (has_frame)
         record_from_current(&scratch, &walker, &trace);
 
-    Object *backtrace = heap_new_array(thread, core.array[KIND_INT], (int32_t)trace.count * INTS_PER_ENTRY);
+    const Object *backtrace = new_backtrace(thread, &trace, handle_scope.top);
     if (!backtrace) {
         thread_take_exception(thread);
         return;
     }
-    memcpy(ARRAY_ELEMENTS(int32_t, backtrace), trace.items, trace.count * sizeof(TraceEntry));
+
     store_field(thread, throwable, FIELD_OFFSET("java/lang/Throwable", "backtrace"), backtrace);
     OBJECT_FIELD(int32_t, handle_get(throwable), FIELD_OFFSET("java/lang/Throwable", "depth")) =
         (int32_t)trace.count;
@@ -152,14 +182,15 @@ static Slot fill_elements(Thread *thread, Arguments arguments)
         !require_object(thread, argument_object(arguments, 1)))
         return RESULT_VOID;
     if (array_length(argument_object(arguments, 0)) * INTS_PER_ENTRY !=
-        array_length(argument_object(arguments, 1))) {
+        array_length(backtrace_entries(argument_object(arguments, 1)))) {
         throw_new(thread, EXCEPTION_INDEX, nullptr);
         return RESULT_VOID;
     }
     for (int32_t i = 0; i < array_length(argument_object(arguments, 0)) && !thread_has_exception(thread);
          i++) {
         HANDLE_SCOPE(thread);
-        TraceEntry entry = ((const TraceEntry *)ARRAY_ELEMENTS(int32_t, argument_object(arguments, 1)))[i];
+        TraceEntry entry = ((const TraceEntry *)ARRAY_ELEMENTS(
+            int32_t, backtrace_entries(argument_object(arguments, 1))))[i];
         trace_element_fill(thread, handle_new(thread, array_load(argument_object(arguments, 0), i)),
                            method_widen(entry.method), entry.bci);
     }

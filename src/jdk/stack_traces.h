@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* Throwable.backtrace is an int[] of these. */
+/* Throwable.backtrace is an int[] of these. If any of their classes can be unloaded, it is instead an
+ * Object[] of the classes' keepers and then that int[]. */
 typedef struct {
     NarrowMethod method;
     uint16_t bci;
@@ -15,7 +16,8 @@ typedef struct {
 
 typedef VECTOR(TraceEntry) Trace;
 
-/* Adds the visible frames from the walker's next on. No safepoint. */
+/* Adds the visible frames from the walker's next on, and local handles that keep their classes. No safepoint.
+ */
 void trace_record(Arena *arena, StackWalker *walker, Trace *trace);
 
 /* A StackTraceElement[], or null with an exception. */

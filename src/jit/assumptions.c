@@ -118,7 +118,7 @@ static Dependents *dependents_for(const InstalledAssumption *assumption)
     if (assumption->kind == ASSUME_CALL_SITE_TARGET)
         return &call_site_dependents;
     if (!class->dependents)
-        class->dependents = METADATA_NEW(&class->loader->metadata, Dependents);
+        class->dependents = METADATA_NEW(&class->group->metadata, Dependents);
     return class->dependents;
 }
 
@@ -139,6 +139,12 @@ void assumptions_forget(const InstalledCode *code)
             entry++;
         *entry = VECTOR_POP(&dependents->list);
     }
+}
+
+void assumptions_release(const Class *class)
+{
+    if (class->dependents)
+        VECTOR_RELEASE(MEMORY_CODE, &class->dependents->list);
 }
 
 static void check_dependents(const Class *super, const Class *newcomer)

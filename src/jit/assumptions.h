@@ -7,3 +7,6 @@
 bool assumption_holds(const LiveOracle *live, const Assumption *assumption);
 void assumptions_watch(InstalledCode *code);
 void assumptions_forget(const InstalledCode *code);
+
+/* The class is being unloaded, and no code depends on it any more. */
+void assumptions_release(const Class *class);

@@ -1,6 +1,7 @@
 #include "jit/installer.h"
 
 #include "code/code_cache.h"
+#include "heap/heap.h"
 #include "jit/assumptions.h"
 #include "jit/retirement.h"
 #include "jit/routine_stubs.h"
@@ -138,9 +139,26 @@ static void pack_sites(Installer *installer, bool is_optimized)
 
 /* ---- The record ---- */
 
+static void keep_class(Installer *installer, const Class *class)
+{
+    if (!class->keeper.bits)
+        return;
+    VECTOR_FOR_EACH (object, &installer->objects) {
+        if (object->bits == class->keeper.bits)
+            return;
+    }
+    if (installer->objects.count == 0)
+        VECTOR_PUSH(installer->arena, &installer->objects, {});
+    VECTOR_PUSH(installer->arena, &installer->objects, class->keeper);
+}
+
 static void pack_references(Installer *installer)
 {
     const LiveOracle *live = installer->live;
+    for (uint32_t id = 1; id < live->classes.addresses.count; id++)
+        keep_class(installer, live_class(live, id));
+    for (uint32_t id = 1; id < live->methods.addresses.count; id++)
+        keep_class(installer, live_method(live, id)->holder);
     VECTOR_FOR_EACH (relocation, &installer->compiled->relocations) {
         if (relocation->kind == RELOCATION_OBJECT && relocation->subject)
             VECTOR_PUSH(installer->arena, &installer->embedded_objects,
@@ -279,6 +297,7 @@ InstallVerdict install_code(const Compilation *compilation, const LiveOracle *li
         memory_release(MEMORY_CODE, code, code->record_size);
         return INSTALL_NO_ROOM;
     }
+    code->keeper = heap_new_code_keeper(code->start);
     copy_and_relocate(&installer, code->start);
     publish(code);
     *installed = code;

@@ -143,5 +143,9 @@ void live_oracles_visit_roots(RootVisitor *visitor)
     for (LiveOracle *live = first_live_oracle; live; live = live->next) {
         VECTOR_FOR_EACH (object, &live->objects)
             visitor->visit(visitor, object);
+        for (uint32_t id = 1; id < live->classes.addresses.count; id++)
+            visitor->visit(visitor, &(Reference){ live_class(live, id)->keeper.bits });
+        for (uint32_t id = 1; id < live->methods.addresses.count; id++)
+            visitor->visit(visitor, &(Reference){ live_method(live, id)->holder->keeper.bits });
     }
 }

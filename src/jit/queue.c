@@ -17,6 +17,7 @@ typedef struct {
     int32_t entry_bci;
     uint32_t heat_when_added;
     int64_t time_added;
+    Handle holder; /* global: keeps the class loaded */
     bool *is_done; /* the waiter's, if there is one */
 } Request;
 
@@ -88,6 +89,7 @@ static void serve(Thread *thread, Request request)
         *(request.entry_bci == NORMAL_ENTRY ? &tiering->cannot_optimize : &tiering->cannot_optimize_loops) =
             true;
     policy_note_optimizer_done(request.body, request.entry_bci);
+    global_handle_release(request.holder);
     if (request.is_done) {
         HOLD(&queue_lock);
         *request.is_done = true;
@@ -130,7 +132,11 @@ static void wait_until(const bool *is_done)
 void queue_add(Thread *thread, MethodBody *body, int32_t entry_bci)
 {
     bool is_done = false;
-    Request request = { body, entry_bci, heat_of(body), system_monotonic_nanoseconds(),
+    Request request = { body,
+                        entry_bci,
+                        heat_of(body),
+                        system_monotonic_nanoseconds(),
+                        global_handle_new(GLOBAL_STRONG, class_mirror(body->method->holder)),
                         flags.BackgroundCompilation ? nullptr : &is_done };
     if (!add_request(request))
         return;

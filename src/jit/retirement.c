@@ -2,6 +2,7 @@
 
 #include "code/code_cache.h"
 #include "code/stack_walker.h"
+#include "heap/heap.h"
 #include "jit/assumptions.h"
 #include "jit/policy.h"
 #include "jit/report.h"
@@ -100,11 +101,12 @@ static void free_code(InstalledCode *code)
 {
     assumptions_forget(code);
     report_release(code);
+    heap_release_code_keeper(code->keeper);
     code_cache_release(code->start);
     memory_release(MEMORY_CODE, code, code->record_size);
 }
 
-static void sweep_in_pause(void)
+void code_sweep_in_pause(void)
 {
     invalidate_in_pause();
     for (const Thread *thread = first_thread; thread; thread = thread->next) {
@@ -138,6 +140,6 @@ void code_sweep_if_worthwhile(Thread *thread)
         return;
     retired_bytes = 0;
     pause_begin(thread);
-    sweep_in_pause();
+    code_sweep_in_pause();
     pause_end(thread);
 }

@@ -17,3 +17,5 @@ void code_condemn(InstalledCode *code, const char *reason);
 void code_invalidate_condemned(Thread *thread);
 void code_invalidate_all(Thread *thread, const char *reason);
 void code_sweep_if_worthwhile(Thread *thread);
+
+void code_sweep_in_pause(void);

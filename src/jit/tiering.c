@@ -4,9 +4,11 @@
 #include "code/stubs.h"
 #include "object/upcalls.h"
 
+BodyVector profiled_bodies;
+
 static MetadataArena *metadata_of(const MethodBody *body)
 {
-    return &body->method->holder->loader->metadata;
+    return &body->method->holder->group->metadata;
 }
 
 MethodTiering *tiering_of(MethodBody *body)
@@ -26,6 +28,7 @@ ProfileHead *tiering_profile(MethodBody *body)
         for (uint32_t bci = 0; bci < body->code.length; bci += bytecode_length(body->code.bytes, bci))
             size += profile_cell_size(body->code.bytes, bci);
         tiering->profile = metadata_allocate(metadata_of(body), size);
+        VECTOR_APPEND(MEMORY_PROFILES, &profiled_bodies, body);
     }
     return tiering->profile;
 }

@@ -35,6 +35,10 @@ struct MethodTiering {
 
 MethodTiering *tiering_of(MethodBody *body);
 
+/* Under code_lock: those that have a profile. */
+typedef VECTOR(MethodBody *) BodyVector;
+extern BodyVector profiled_bodies;
+
 /* Under code_lock. Makes an empty one if there is none. */
 ProfileHead *tiering_profile(MethodBody *body);
 

@@ -17,7 +17,8 @@ static void finish(Thread *thread, Class *class)
 static Class *primitive_class(Thread *thread, Kind kind)
 {
     SCRATCH_ARENA(scratch);
-    Class *class = class_allocate(boot_loader, &(VirtualTable){});
+    Class *class = class_allocate(boot_loader->group, &(VirtualTable){});
+    class->loader = boot_loader;
     class->name = symbol_of(kind_keyword(kind));
     class->package = core.object->package;
     class->access = ACCESS_PUBLIC | ACCESS_FINAL | ACCESS_ABSTRACT;
@@ -50,7 +51,8 @@ static const Symbol *array_name(Arena *scratch, const Class *component)
 static Class *new_array_class(Arena *scratch, const Class *component)
 {
     VirtualTable table = virtual_table_plan(scratch, core.object, nullptr, nullptr, 0);
-    Class *class = class_allocate(component->loader, &table);
+    Class *class = class_allocate(component->group, &table);
+    class->loader = component->loader;
     Kind element = class_kind(component);
     class->name = array_name(scratch, component);
     class->super = core.object;

@@ -37,7 +37,7 @@ VirtualTable virtual_table_plan(Arena *scratch, const Class *super, const Packag
                                 uint32_t method_count);
 
 /* A zeroed class, with the table below it. */
-Class *class_allocate(Loader *loader, const VirtualTable *table);
+Class *class_allocate(ClassGroup *group, const VirtualTable *table);
 void interface_number_methods(Class *interface);
 void interface_tables_fill(Class *class);
 
@@ -48,6 +48,11 @@ void primitive_classes_create(Thread *thread);
 
 /* For the boot loader: a race to define ends with one class for all. */
 Class *class_define_or_find(Thread *thread, const Definition *definition);
+
+/* ---- unloading.c ---- */
+
+/* Before a class is defined. A safepoint. False, with OutOfMemoryError, if metadata is at its limit. */
+bool classes_make_room(Thread *thread);
 
 /* ---- loader.c. Loading a supertype is a safepoint. ---- */
 

@@ -158,7 +158,7 @@ Object *resolve_object_constant(Thread *thread, Class *user, uint16_t index)
         }
         uint32_t unresolved = 0;
         atomic_compare_exchange_strong(&user->resolved[index], &unresolved,
-                                       low_address(loader_new_root(thread, user->loader, handle_get(value))));
+                                       low_address(heap_new_root(thread, user->group, handle_get(value))));
     }
     return reference_decode(*RESOLVED(Reference, user, index));
 }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "code/stubs.h"
+#include "heap/heap.h"
 #include "link/access.h"
 #include "link/building.h"
 #include "link/modules.h"
@@ -45,14 +46,28 @@ static const Symbol *parsed_class_name(const Definer *definer, uint16_t index)
     return symbol_intern(constant_utf8(file, constant_first(file, index)));
 }
 
+static ClassGroup *choose_group(Thread *thread, const Definition *definition)
+{
+    if (!definition->is_weak || !flags.ClassUnloading)
+        return definition->loader->group;
+    ClassGroup *group = class_group_new(false);
+    heap_new_root(thread, group, handle_get(loader_handle(definition->loader)));
+    handle_new(thread, reference_decode(group->keeper));
+    if (definition->nest_host)
+        heap_keep_class(thread, group, definition->nest_host);
+    return group;
+}
+
 static bool choose_name(Definer *definer)
 {
     static _Atomic uint64_t hidden_count;
     const Definition *definition = definer->definition;
     const Symbol *name = parsed_class_name(definer, definer->parsed.this_index);
+    ClassGroup *group = choose_group(definer->thread, definition);
     if (definition->is_hidden) {
         const char *base = definition->name ? definition->name->text : name->text;
-        name = symbol_of(arena_format(definer->scratch, "%s+0x%016lx", base, ++hidden_count));
+        name = symbol_unique(&group->metadata,
+                             arena_format(definer->scratch, "%s+0x%016lx", base, ++hidden_count));
     } else if (definition->name && definition->name != name) {
         throw_new(definer->thread, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)",
                   definition->name->text, name->text);
@@ -61,6 +76,8 @@ static bool choose_name(Definer *definer)
     Class *draft = &definer->draft;
     draft->name = name;
     draft->loader = definition->loader;
+    draft->group = group;
+    draft->keeper = group->keeper;
     draft->package = package_find_or_add(loader_default_module(draft->loader), package_name_of(name));
     draft->access = definer->parsed.access;
     draft->is_hidden = definition->is_hidden;
@@ -82,7 +99,7 @@ static bool load_supertypes(Definer *definer)
     Class *draft = &definer->draft;
     const ParsedClass *parsed = &definer->parsed;
     draft->interface_count = parsed->interface_count;
-    draft->interfaces = METADATA_ARRAY(&draft->loader->metadata, Class *, parsed->interface_count);
+    draft->interfaces = METADATA_ARRAY(&draft->group->metadata, Class *, parsed->interface_count);
     for (uint32_t i = 0; i < parsed->interface_count; i++) {
         draft->interfaces[i] = load_supertype(definer, read_u2(parsed->interfaces + (size_t)i * 2), true);
         if (!draft->interfaces[i])
@@ -96,7 +113,7 @@ static bool load_supertypes(Definer *definer)
 static void keep_file(Definer *definer)
 {
     Class *draft = &definer->draft;
-    MetadataArena *metadata = &draft->loader->metadata;
+    MetadataArena *metadata = &draft->group->metadata;
     ClassFile file = definer->parsed.file;
     if (!draft->is_trusted)
         file.bytes = metadata_copy(metadata, file.bytes, file.length);
@@ -131,7 +148,7 @@ static void make_methods(Definer *definer)
 {
     Class *draft = &definer->draft;
     draft->method_count = definer->parsed.method_count;
-    draft->methods = METADATA_ARRAY(&draft->loader->metadata, Method, draft->method_count);
+    draft->methods = METADATA_ARRAY(&draft->group->metadata, Method, draft->method_count);
     for (uint32_t i = 0; i < draft->method_count; i++) {
         const ParsedMember *member = &definer->parsed.methods[i];
         Method *method = &draft->methods[i];
@@ -167,7 +184,7 @@ static Class *allocate_with_virtual_table(Definer *definer)
                   draft->name->text, NO_DISPATCH_INDEX - 1);
         return nullptr;
     }
-    Class *class = class_allocate(draft->loader, &table);
+    Class *class = class_allocate(draft->group, &table);
     draft->virtual_count = table.count;
     memcpy(class, draft, sizeof *class);
     class->resolved[class->this_index] = low_address(class);
@@ -242,7 +259,7 @@ static void trace_loading(const Definer *definer, const Class *class)
 
 void class_add_to_list(Class *class)
 {
-    class_counts.loaded++;
+    class_counts.loaded += class->file.bytes != nullptr;
     class->next_loaded = newest_class;
     while (!atomic_compare_exchange_weak(&newest_class, &class->next_loaded, class)) {
     }
@@ -293,7 +310,7 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
 
 Class *class_define(Thread *thread, const Definition *definition)
 {
-    return define(thread, definition, false);
+    return classes_make_room(thread) ? define(thread, definition, false) : nullptr;
 }
 
 Class *class_define_or_find(Thread *thread, const Definition *definition)

@@ -75,12 +75,13 @@ VirtualTable virtual_table_plan(Arena *scratch, const Class *super, const Packag
     return table;
 }
 
-Class *class_allocate(Loader *loader, const VirtualTable *table)
+Class *class_allocate(ClassGroup *group, const VirtualTable *table)
 {
     size_t table_size = align_up(table->count * sizeof(NarrowMethod), alignof(Class));
-    uint8_t *block = metadata_allocate(&loader->metadata, table_size + sizeof(Class));
+    uint8_t *block = metadata_allocate(&group->metadata, table_size + sizeof(Class));
     Class *class = (Class *)(block + table_size);
-    class->loader = loader;
+    class->group = group;
+    class->keeper = group->keeper;
     class->virtual_count = table->count;
     for (uint32_t i = 0; i < table->count; i++)
         *class_virtual_slot(class, i) = method_narrow(table->methods[i]);
@@ -131,7 +132,7 @@ InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *
 
 Method *method_make_failing(const Class *owner, const Method *model)
 {
-    Method *copy = metadata_copy(&owner->loader->metadata, model, sizeof *model);
+    Method *copy = metadata_copy(&owner->group->metadata, model, sizeof *model);
     copy->head.entry = stub_interpret;
     copy->body = nullptr;
     copy->attributes = 0;
@@ -164,7 +165,7 @@ void interface_tables_fill(Class *class)
     for (uint32_t i = 0; i < class->secondary_count; i++) {
         const Class *interface = class->secondaries[i];
         NarrowMethod *table =
-            METADATA_ARRAY(&class->loader->metadata, NarrowMethod, interface->interface_method_count);
+            METADATA_ARRAY(&class->group->metadata, NarrowMethod, interface->interface_method_count);
         for (uint32_t j = 0; j < interface->method_count; j++) {
             const Method *method = &interface->methods[j];
             if (method->dispatch_index != NO_DISPATCH_INDEX)

@@ -56,7 +56,7 @@ bool exceptions_prepare(Thread *thread)
         return false;
     Handle error = make_unconstructed(thread, EXCEPTION_OUT_OF_MEMORY, "Java heap space");
     if (error.slot)
-        spare_out_of_memory = loader_new_root(thread, boot_loader, handle_get(error));
+        spare_out_of_memory = heap_new_root(thread, boot_loader->group, handle_get(error));
     return error.slot != nullptr;
 }
 

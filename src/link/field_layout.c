@@ -33,7 +33,7 @@ static void make_fields(Class *class, const ParsedClass *parsed)
         class->injected_field_count += is_injected_into(&injected_fields[i], class);
     class->field_count = parsed->field_count;
     class->fields =
-        METADATA_ARRAY(&class->loader->metadata, Field, class->field_count + class->injected_field_count);
+        METADATA_ARRAY(&class->group->metadata, Field, class->field_count + class->injected_field_count);
     for (uint32_t i = 0; i < class->field_count; i++) {
         const ParsedMember *member = &parsed->fields[i];
         const Symbol *descriptor = class_symbol(class, member->descriptor_index);
@@ -151,7 +151,7 @@ static void set_runs(Arena *scratch, Class *class, ReferenceRun plain, Reference
         runs[i] = class->reference_runs[i];
     add_run(runs, &count, plain);
     add_run(runs, &count, contended);
-    class->reference_runs = metadata_copy(&class->loader->metadata, runs, count * sizeof *runs);
+    class->reference_runs = metadata_copy(&class->group->metadata, runs, count * sizeof *runs);
     class->reference_run_count = count;
 }
 

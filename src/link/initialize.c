@@ -133,7 +133,7 @@ static void fail(Thread *thread, Class *class)
 {
     static KnownClass wrapper = KNOWN_CLASS("java/lang/ExceptionInInitializerError");
     const Object *exception = reference_decode(thread->head.exception);
-    class->initialization_failure = loader_new_root(thread, class->loader, exception);
+    class->initialization_failure = heap_new_root(thread, class->group, exception);
     end_claim(class, CLASS_FAILED);
     if (!object_is_instance(exception, core.error))
         throw_wrapping(thread, &wrapper);

@@ -1,3 +1,4 @@
+#include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "heap/heap.h"
@@ -6,9 +7,6 @@
 #include "link/building.h"
 #include "link/modules.h"
 #include "sync/monitor.h"
-
-/* Root slots come from immovable arrays of this length, which are 256 bytes each. */
-constexpr int32_t ROOT_BLOCK_LENGTH = 61;
 
 /* A class whose supertypes this thread is loading. */
 typedef struct LoadInProgress {
@@ -19,30 +17,19 @@ typedef struct LoadInProgress {
 
 static Mutex creation_lock;
 
-static Loader *loader_new(void)
+static Loader *loader_new(bool is_permanent)
 {
-    static MetadataArena loaders;
-    Loader *loader = METADATA_NEW(&loaders, Loader);
+    ClassGroup *group = class_group_new(is_permanent);
+    Loader *loader = group->loader = METADATA_NEW(&group->metadata, Loader);
+    loader->group = group;
     loader->unnamed_module = module_new(loader, nullptr);
     return loader;
 }
 
-Reference *loader_new_root(Thread *thread, Loader *loader, const Object *object)
+static bool is_built_in(const Object *class_loader, const char *name)
 {
-    HOLD(&loader->lock);
-    if (loader->next_root == loader->roots_end) {
-        const Class *class = core.array[KIND_REFERENCE];
-        Array *fresh = (Array *)heap_new_immovable(class, array_size(class, ROOT_BLOCK_LENGTH));
-        fresh->length = ROOT_BLOCK_LENGTH;
-        loader->next_root = ARRAY_ELEMENTS(Reference, fresh);
-        loader->roots_end = loader->next_root + ROOT_BLOCK_LENGTH;
-    }
-    Object *block =
-        (Object *)((uint8_t *)(loader->roots_end - ROOT_BLOCK_LENGTH) - array_base_offset(KIND_REFERENCE));
-    Reference *slot = loader->next_root++;
-    heap_before_store(thread, block, slot);
-    *slot = reference_encode(object);
-    return slot;
+    return object_class(class_loader)->loader == boot_loader &&
+           symbol_is(object_class(class_loader)->name, name);
 }
 
 static Loader *loader_adopt(Thread *thread, Object *class_loader)
@@ -52,11 +39,12 @@ static Loader *loader_adopt(Thread *thread, Object *class_loader)
     _Atomic uint32_t *data = &OBJECT_FIELD(_Atomic uint32_t, class_loader, injected.loader_data);
     if (*data)
         return FROM_LOW_ADDRESS(Loader, *data);
-    Loader *loader = loader_new();
-    const Class *class = object_class(class_loader);
-    loader->object = loader_new_root(thread, loader, class_loader);
-    loader->is_privileged = class->loader == boot_loader &&
-                            symbol_is(class->name, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+    bool is_platform = is_built_in(class_loader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+    Loader *loader = loader_new(!flags.ClassUnloading || is_platform ||
+                                is_built_in(class_loader, "jdk/internal/loader/ClassLoaders$AppClassLoader"));
+    loader->object = heap_new_root(thread, loader->group, class_loader);
+    loader->is_privileged = is_platform;
+    heap_store(thread, class_loader, injected.loader_keeper, reference_decode(loader->group->keeper));
     Object *module = object_load(class_loader, known_offset(&unnamed_module));
     if (module)
         module_bind(thread, loader->unnamed_module, module);
@@ -117,6 +105,8 @@ static Class *ask_loader(Thread *thread, Loader *loader, const Symbol *name)
         java_call_virtual(thread, method, VALUES({ .handle = loader_handle(loader) }, { .handle = text }))
             .handle;
     Class *class = mirror.slot ? mirror_class(handle_get(mirror)) : nullptr;
+    if (class)
+        heap_keep_class(thread, loader->group, class);
     return class && class->name == name && !class_is_primitive(class) ? loader_record(loader, class)
                                                                       : nullptr;
 }
@@ -214,7 +204,7 @@ const char *loader_boot(Thread *thread, const char *java_home)
     const char *complaint = image_open(java_home);
     if (complaint)
         return complaint;
-    boot_loader = loader_new();
+    boot_loader = loader_new(true);
     boot_loader->is_privileged = true;
     java_base = module_new(boot_loader, symbol_of("java.base"));
 

@@ -19,9 +19,6 @@ static inline Handle loader_handle(const Loader *loader)
     return (Handle){ loader->object };
 }
 
-/* A slot in the first 2 GB that keeps `object` alive as long as the loader. No safepoint. */
-Reference *loader_new_root(Thread *thread, Loader *loader, const Object *object);
-
 /* What the loader has already given for this name. No safepoint. */
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
 
@@ -45,10 +42,12 @@ typedef struct {
     Handle class_data;
     Class *nest_host; /* of a hidden nestmate */
     bool is_hidden;
+    bool is_weak; /* a hidden class that its loader does not keep alive */
     bool is_trusted;
     bool honours_annotations;
 } Definition;
 
+/* Leaves a local handle that keeps the class alive. */
 Class *class_define(Thread *thread, const Definition *definition);
 
 /* Throws only past 255 dimensions; otherwise no safepoint. */

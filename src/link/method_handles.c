@@ -63,7 +63,7 @@ static Method *erased_method(const Method *declared, size_t primitive, const Sym
     Method *method = FROM_LOW_ADDRESS(Method, symbol_map_get(&erased_methods[primitive], descriptor));
     if (method)
         return method;
-    method = METADATA_NEW(&boot_loader->metadata, Method);
+    method = METADATA_NEW(&boot_loader->group->metadata, Method);
     method->name = declared->name;
     method->descriptor = descriptor;
     method->holder = declared->holder;
@@ -161,16 +161,18 @@ static Handle link_polymorphic_call(Thread *thread, Class *user, uint16_t index,
 }
 
 /* Threads may race to link a call. The first outcome stands. */
-static void publish(Thread *thread, Loader *loader, LinkedCall *call, Method *adapter, const Object *appendix)
+static void publish(Thread *thread, ClassGroup *group, LinkedCall *call, Method *adapter,
+                    const Object *appendix)
 {
     HOLD(&lock);
     if (call->adapter || call->failure)
         return;
     if (adapter) {
-        call->appendix = appendix ? loader_new_root(thread, loader, appendix) : nullptr;
+        call->appendix = appendix ? heap_new_root(thread, group, appendix) : nullptr;
+        heap_keep_class(thread, group, adapter->holder);
         call->adapter = adapter;
     } else if (exception_pending_is(thread, EXCEPTION_LINKAGE)) {
-        call->failure = loader_new_root(thread, loader, reference_decode(thread->head.exception));
+        call->failure = heap_new_root(thread, group, reference_decode(thread->head.exception));
     }
 }
 
@@ -193,7 +195,7 @@ bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)
     Method *adapter = member.slot ? member_name_method(handle_get(member)) : nullptr;
     if (adapter && !class_initialize(thread, adapter->holder))
         adapter = nullptr;
-    publish(thread, user->loader, call, adapter, array_load(handle_get(box), 0));
+    publish(thread, user->group, call, adapter, array_load(handle_get(box), 0));
     if (call->adapter)
         thread_take_exception(thread);
     else if (call->failure)

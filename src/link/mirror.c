@@ -38,7 +38,7 @@ void mirror_create(Thread *thread, Class *class)
     if (!core.class)
         return;
     fields_lay_out_statics(class);
-    Object *mirror = heap_new_immovable(core.class, class->mirror_size);
+    Object *mirror = heap_new_immovable(class->group, core.class, class->mirror_size);
     OBJECT_FIELD(uint32_t, mirror, injected.mirror_class) = low_address(class);
     class->head.mirror = reference_encode(mirror);
     OBJECT_FIELD(uint16_t, mirror, known_offset(&modifiers_field)) = class_modifiers(class);

@@ -1,5 +1,6 @@
 #include "link/modules.h"
 
+#include "heap/heap.h"
 #include "heap/java_string.h"
 #include "link/loader.h"
 
@@ -8,9 +9,18 @@ Module *java_base;
 /* Guards every module's reads and every package's exports. */
 static Mutex lock;
 
+/* An entry of `reads` or `exported_to` of which either end can be unloaded. */
+typedef struct {
+    ModuleVector *list;
+    const Module *holder;
+    const Module *target;
+} Edge;
+
+static VECTOR(Edge) mortal_edges;
+
 Module *module_new(Loader *loader, const Symbol *name)
 {
-    Module *module = METADATA_NEW(&loader->metadata, Module);
+    Module *module = METADATA_NEW(&loader->group->metadata, Module);
     module->name = name;
     module->loader = loader;
     return module;
@@ -18,7 +28,7 @@ Module *module_new(Loader *loader, const Symbol *name)
 
 void module_bind(Thread *thread, Module *module, Object *object)
 {
-    module->object = loader_new_root(thread, module->loader, object);
+    module->object = heap_new_root(thread, module->loader->group, object);
     OBJECT_FIELD(uint32_t, object, injected.module_data) = low_address(module);
 }
 
@@ -50,7 +60,7 @@ Package *package_find_or_add(Module *module, const Symbol *name)
     Package *package = package_find(loader, name);
     if (package)
         return package;
-    package = METADATA_NEW(&loader->metadata, Package);
+    package = METADATA_NEW(&loader->group->metadata, Package);
     package->name = name;
     package->module = module;
     symbol_map_put(&loader->packages, name, low_address(package));
@@ -71,13 +81,43 @@ static bool contains(const ModuleVector *modules, const Module *module)
     return false;
 }
 
+static void add_edge(const Module *holder, ModuleVector *list, Module *target)
+{
+    VECTOR_APPEND(MEMORY_METADATA, list, target);
+    if (!holder->loader->group->is_permanent || !target->loader->group->is_permanent)
+        VECTOR_APPEND(MEMORY_METADATA, &mortal_edges, { list, holder, target });
+}
+
+static void remove_edge(const Edge *edge)
+{
+    Module **entry = edge->list->items;
+    while (*entry != edge->target)
+        entry++;
+    *entry = VECTOR_POP(edge->list);
+    if (!edge->list->count)
+        VECTOR_RELEASE(MEMORY_METADATA, edge->list);
+}
+
+void modules_forget_dead(void)
+{
+    uint32_t kept = 0;
+    VECTOR_FOR_EACH (edge, &mortal_edges) {
+        if (class_group_is_dead(edge->holder->loader->group) ||
+            class_group_is_dead(edge->target->loader->group))
+            remove_edge(edge);
+        else
+            mortal_edges.items[kept++] = *edge;
+    }
+    mortal_edges.count = kept;
+}
+
 void module_add_read(Module *module, Module *target)
 {
     HOLD(&lock);
     if (!target)
         module->reads_all_unnamed = true;
     else if (module->name && !contains(&module->reads, target))
-        VECTOR_APPEND(MEMORY_METADATA, &module->reads, target);
+        add_edge(module, &module->reads, target);
 }
 
 void package_add_export(Package *package, Module *target)
@@ -86,7 +126,7 @@ void package_add_export(Package *package, Module *target)
     if (!target)
         package->is_exported_to_unnamed = true;
     else if (!contains(&package->exported_to, target))
-        VECTOR_APPEND(MEMORY_METADATA, &package->exported_to, target);
+        add_edge(package->module, &package->exported_to, target);
 }
 
 bool module_reads(const Module *module, const Module *target)

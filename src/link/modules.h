@@ -37,3 +37,6 @@ const char *loader_description(Arena *arena, const Loader *loader);
 
 /* "java.lang.String is in module java.base of loader 'bootstrap'", for two classes. */
 const char *classes_whereabouts(Arena *arena, const Class *first, const Class *second);
+
+/* While classes are being unloaded. */
+void modules_forget_dead(void);

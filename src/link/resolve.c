@@ -1,6 +1,7 @@
 /* resolve.c: references to classes, fields and methods. */
 #include "link/resolve.h"
 
+#include "heap/heap.h"
 #include "link/access.h"
 #include "link/loader.h"
 #include "link/method_handles.h"
@@ -15,8 +16,8 @@ void resolution_note_failure(Thread *thread, Class *user, uint16_t index)
 {
     if (!exception_pending_is(thread, EXCEPTION_LINKAGE))
         return;
-    ResolutionFailure *failure = METADATA_NEW(&user->loader->metadata, ResolutionFailure);
-    failure->error = loader_new_root(thread, user->loader, reference_decode(thread->head.exception));
+    ResolutionFailure *failure = METADATA_NEW(&user->group->metadata, ResolutionFailure);
+    failure->error = heap_new_root(thread, user->group, reference_decode(thread->head.exception));
     failure->index = index;
     failure->next = user->failures;
     while (!atomic_compare_exchange_weak(&user->failures, &failure->next, failure)) {

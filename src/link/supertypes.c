@@ -24,7 +24,7 @@ static void build_display(Class *class, const Class *primary_super)
         head->ancestors = low_address(head->display);
         return;
     }
-    NarrowClass *ancestors = METADATA_ARRAY(&class->loader->metadata, NarrowClass, head->depth + 1);
+    NarrowClass *ancestors = METADATA_ARRAY(&class->group->metadata, NarrowClass, head->depth + 1);
     for (uint32_t i = 0; i < head->depth; i++)
         ancestors[i] = FROM_LOW_ADDRESS(const NarrowClass, head->ancestors)[i];
     ancestors[head->depth] = class_narrow(class);
@@ -46,7 +46,7 @@ static void collect_secondaries(Arena *scratch, Class *class, Class *const *seco
         distinct[found++] = class;
     class->secondary_count = found;
     class->secondaries =
-        (Class **)metadata_copy(&class->loader->metadata, (const void *)distinct, found * sizeof(Class *));
+        (Class **)metadata_copy(&class->group->metadata, (const void *)distinct, found * sizeof(Class *));
 }
 
 /* `marks` holds, for each slot, the last multiplier that put a type there. */
@@ -92,7 +92,7 @@ bool supertypes_build(Arena *scratch, Class *class, const Class *primary_super, 
         return false;
     }
     class->head.secondary_table = low_address(
-        metadata_allocate(&class->loader->metadata, class->head.secondary_mask + sizeof(SecondarySlot)));
+        metadata_allocate(&class->group->metadata, class->head.secondary_mask + sizeof(SecondarySlot)));
     for (uint32_t i = 0; i < class->secondary_count; i++) {
         NarrowClass type = class_narrow(class->secondaries[i]);
         ((SecondarySlot *)secondary_slot(&class->head, type))->type = type;

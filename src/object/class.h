@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "compiler/intrinsics.h"
 #include "layout/frame_layout.h"
-#include "object/metadata.h"
+#include "object/class_group.h"
 #include "object/symbol.h"
 
 typedef struct Class Class;
@@ -17,14 +17,13 @@ typedef struct MethodTiering MethodTiering; /* a method's profile and compiled c
 typedef struct ReferenceMaps ReferenceMaps;
 
 typedef struct Loader {
-    MetadataArena metadata;
+    ClassGroup *group;
     Mutex lock;
     SymbolMap classes;  /* those it defined and those it was asked for */
     SymbolMap packages; /* to Package */
     Reference *object;  /* the ClassLoader's root slot; null for the boot loader */
     Module *unnamed_module;
-    Reference *next_root; /* the unused part of its current block of root slots */
-    Reference *roots_end;
+
     bool is_privileged; /* the boot or platform loader */
 } Loader;
 
@@ -142,6 +141,8 @@ struct Class {
     bool has_finalizer;
     bool is_secondary;
     bool is_hidden;
+    ClassGroup *group;
+    Reference keeper; /* the group's */
     ReferenceRun static_references;
     uint32_t mirror_size;
     uint32_t fields_end; /* instance_size before alignment */
@@ -310,7 +311,7 @@ static inline bool method_is_final(const Method *method)
 
 LinkedCall *body_linked_call(const MethodBody *body, uint32_t bci);
 
-/* Every class so far, newest first, through next_loaded. */
+/* Every loaded class, newest first, through next_loaded. */
 extern Class *_Atomic newest_class;
 
 /* Arrays and primitive types are not counted. */

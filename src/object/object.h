@@ -63,6 +63,7 @@ static inline size_t array_size(const Class *class, int32_t length)
 #define INJECTED_FIELDS(X)                                                   \
     X(mirror_class, "java/lang/Class", "I")                                  \
     X(loader_data, "java/lang/ClassLoader", "I")                             \
+    X(loader_keeper, "java/lang/ClassLoader", "Ljava/lang/Object;")          \
     X(module_data, "java/lang/Module", "I")                                  \
     X(resolved_method, "java/lang/invoke/ResolvedMethodName", "I")           \
     X(chunk_frames, "jdk/internal/vm/StackChunk", "[J")                      \

@@ -85,6 +85,16 @@ const Symbol *symbol_of(const char *text)
     return symbol_intern((Utf8){ text, (uint32_t)strlen(text) });
 }
 
+const Symbol *symbol_unique(MetadataArena *arena, const char *text)
+{
+    uint32_t length = (uint32_t)strlen(text);
+    Symbol *symbol = metadata_allocate(arena, sizeof *symbol + length + 1);
+    symbol->hash = hash_of((Utf8){ text, length });
+    symbol->length = length;
+    memcpy(symbol->text, text, length + 1);
+    return symbol;
+}
+
 char *symbol_dotted(Arena *arena, const Symbol *symbol)
 {
     char *text = arena_copy_text(arena, symbol->text, symbol->length);
@@ -145,4 +155,14 @@ void symbol_map_put(SymbolMap *map, const Symbol *key, uint32_t value)
         map->table = grown;
     }
     put_entry(map->table, key, value);
+}
+
+void symbol_map_release(SymbolMap *map)
+{
+    for (SymbolMapTable *entries = map->table, *outgrown; entries; entries = outgrown) {
+        outgrown = entries->outgrown;
+        memory_release(MEMORY_SYMBOLS, entries,
+                       sizeof *entries + (entries->mask + 1) * sizeof entries->entries[0]);
+    }
+    map->table = nullptr;
 }

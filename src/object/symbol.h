@@ -2,6 +2,7 @@
 #pragma once
 
 #include "classfile/class_file.h"
+#include "object/metadata.h"
 
 typedef struct {
     uint32_t hash;
@@ -11,6 +12,9 @@ typedef struct {
 
 const Symbol *symbol_intern(Utf8 utf8);
 const Symbol *symbol_of(const char *text);
+
+/* For a name that is never looked up, so that it goes when its arena does. It equals no other symbol. */
+const Symbol *symbol_unique(MetadataArena *arena, const char *text);
 
 static inline bool symbol_is(const Symbol *symbol, const char *text)
 {
@@ -30,3 +34,4 @@ typedef struct {
 /* 0 if absent. */
 uint32_t symbol_map_get(const SymbolMap *map, const Symbol *key);
 void symbol_map_put(SymbolMap *map, const Symbol *key, uint32_t value);
+void symbol_map_release(SymbolMap *map);

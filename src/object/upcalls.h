@@ -17,6 +17,10 @@ Class *known_class(Thread *thread, KnownClass *known);
 /* Loads and links, but does not initialize. */
 Method *known_method(Thread *thread, KnownMethod *known);
 
+/* In the pause that ends a marking: the first if any class group is dead, before its memory is freed. */
+void classes_forget_dead(void);
+void classes_note_marking_end(void);
+
 /* ---- Running Java (interpret/) ---- */
 
 /* Calls exactly this method, having initialized its class if it is static. `arguments` has one Value for
@@ -146,6 +150,11 @@ void jit_note_trap(MethodBody *body, uint32_t bci, TrapReason reason);
  * false, having popped the frame (frame_pop) and released its locks, or rewritten it as interpreted.
  */
 bool jit_unwind_frame(Thread *thread);
+
+/* In the pause that ends a marking, in this order. The first frees the code that holds a dead object, which
+ * includes all that mentions a dead class. The second is called if there is such a class. */
+void jit_forget_dead_code(bool (*is_alive)(Reference *slot));
+void jit_forget_dead_classes(void);
 
 /* The time that compilations have taken so far. */
 int64_t jit_compiling_nanoseconds(void);
