@@ -57,6 +57,3 @@ bool classes_make_room(Thread *thread);
 /* ---- loader.c. Loading a supertype is a safepoint. ---- */
 
 Class *loader_load_supertype(Thread *thread, Loader *loader, const Symbol *subtype, const Symbol *name);
-
-/* Returns the class that the loader has for that name from now on. */
-Class *loader_record(Loader *loader, Class *class);

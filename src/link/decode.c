@@ -76,8 +76,9 @@ static bool decode_code(Thread *thread, MethodBody *body)
     const Class *holder = method->holder;
     body->code = class_file_code(&scratch, &holder->file, method->attributes, &body->code_attributes);
 
-    /* The boot loader's classes are the JDK's, or were made by it. */
-    bool is_sound = holder->is_trusted || (holder->loader == boot_loader && holder->is_hidden);
+    /* The boot loader's hidden classes were made by the JDK. */
+    bool is_sound =
+        holder->is_trusted || holder->is_type_checked || (holder->loader == boot_loader && holder->is_hidden);
     const char *complaint = is_sound ? nullptr : check_code(&scratch, body);
     if (complaint) {
         throw_new(thread, EXCEPTION_VERIFY, "%s in method %s.%s%s", complaint,

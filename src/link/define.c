@@ -6,6 +6,7 @@
 #include "heap/heap.h"
 #include "link/access.h"
 #include "link/building.h"
+#include "link/constraints.h"
 #include "link/modules.h"
 #include "link/resolve.h"
 
@@ -291,7 +292,11 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
     Class *class = build(&definer);
     if (!class)
         return nullptr;
-    Class *recorded = class->is_hidden ? class : loader_record(class->loader, class);
+    Class *recorded = class->is_hidden ? class : constraints_record_class(class->loader, class);
+    if (!recorded) {
+        throw_constraint_violation(thread, class->loader, class);
+        return nullptr;
+    }
     if (recorded != class && tolerates_duplicate)
         return recorded;
     if (recorded != class) {

@@ -6,7 +6,9 @@
 #include "heap/heap.h"
 #include "heap/java_string.h"
 #include "link/building.h"
+#include "link/constraints.h"
 #include "link/resolve.h"
+#include "link/verification.h"
 
 static Mutex lock;
 static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
@@ -55,11 +57,19 @@ bool class_link(Thread *thread, Class *class)
         if (!class_link(thread, class->interfaces[i]))
             return false;
     }
-    if (claim(thread, class, CLASS_LOADED)) {
-        interface_tables_fill(class);
-        jit_class_linked(thread, class);
-        end_claim(class, CLASS_LINKED);
+
+    /* Verifying loads classes, so it is done before the claim, perhaps by several threads. */
+    if (!class_verify(thread, class))
+        return false;
+    if (!claim(thread, class, CLASS_LOADED))
+        return true;
+    interface_tables_fill(class);
+    if (!constraints_impose_on_overrides(thread, class)) {
+        end_claim(class, CLASS_LOADED);
+        return false;
     }
+    jit_class_linked(thread, class);
+    end_claim(class, CLASS_LINKED);
     return true;
 }
 

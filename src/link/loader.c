@@ -5,6 +5,7 @@
 #include "heap/java_string.h"
 #include "link/boot_path.h"
 #include "link/building.h"
+#include "link/constraints.h"
 #include "link/modules.h"
 #include "sync/monitor.h"
 
@@ -65,16 +66,6 @@ Class *loader_find_loaded(const Loader *loader, const Symbol *name)
     return FROM_LOW_ADDRESS(Class, symbol_map_get(&loader->classes, name));
 }
 
-Class *loader_record(Loader *loader, Class *class)
-{
-    HOLD(&loader->lock);
-    Class *earlier = loader_find_loaded(loader, class->name);
-    if (earlier)
-        return earlier;
-    symbol_map_put(&loader->classes, class->name, low_address(class));
-    return class;
-}
-
 static Class *load_from_boot_path(Thread *thread, const Symbol *name)
 {
     SCRATCH_ARENA(scratch);
@@ -105,10 +96,13 @@ static Class *ask_loader(Thread *thread, Loader *loader, const Symbol *name)
         java_call_virtual(thread, method, VALUES({ .handle = loader_handle(loader) }, { .handle = text }))
             .handle;
     Class *class = mirror.slot ? mirror_class(handle_get(mirror)) : nullptr;
-    if (class)
-        heap_keep_class(thread, loader->group, class);
-    return class && class->name == name && !class_is_primitive(class) ? loader_record(loader, class)
-                                                                      : nullptr;
+    if (!class || class->name != name || class_is_primitive(class))
+        return nullptr;
+    heap_keep_class(thread, loader->group, class);
+    Class *recorded = constraints_record_class(loader, class);
+    if (!recorded)
+        throw_constraint_violation(thread, loader, class);
+    return recorded;
 }
 
 /* A loader that is not parallel capable expects to be locked while it is asked. */

@@ -3,6 +3,7 @@
 
 #include "heap/heap.h"
 #include "link/access.h"
+#include "link/constraints.h"
 #include "link/loader.h"
 #include "link/method_handles.h"
 
@@ -123,7 +124,8 @@ Field *resolve_field(Thread *thread, Class *user, uint16_t index)
     if (!named)
         return nullptr;
     field = class_require_field(thread, named, member_name(user, index), member_descriptor(user, index));
-    if (!field || !access_check_field(thread, user, named, field))
+    if (!field || !access_check_field(thread, user, named, field) ||
+        !constraints_impose(thread, user, field->holder, field->name, field->descriptor))
         return nullptr;
     atomic_store_explicit(&user->resolved[index], low_address(field), memory_order_release);
     return field;
@@ -145,7 +147,9 @@ Method *resolve_method(Thread *thread, Class *user, uint16_t index)
         return nullptr;
     }
     method = class_require_method(thread, named, member_name(user, index), member_descriptor(user, index));
-    if (!method || !access_check_method(thread, user, named, method))
+    if (!method || !access_check_method(thread, user, named, method) ||
+        (method->attributes &&
+         !constraints_impose(thread, user, method->holder, method->name, method->descriptor)))
         return nullptr;
     atomic_store_explicit(&user->resolved[index], low_address(method), memory_order_release);
     return method;

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "heap/heap.h"
 #include "link/building.h"
+#include "link/constraints.h"
 #include "link/modules.h"
 
 /* Unloadable classes may grow by this much, and by half, before the next marking is started for their sake.
@@ -55,6 +56,7 @@ void classes_forget_dead(void)
     modules_forget_dead();
     for (const ClassGroup *group = newest_group; group; group = group->next) {
         if (class_group_is_dead(group) && group->loader) {
+            constraints_forget_loader(group->loader);
             symbol_map_release(&group->loader->classes);
             symbol_map_release(&group->loader->packages);
         }

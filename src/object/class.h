@@ -19,9 +19,11 @@ typedef struct ReferenceMaps ReferenceMaps;
 typedef struct Loader {
     ClassGroup *group;
     Mutex lock;
-    SymbolMap classes;  /* those it defined and those it was asked for */
-    SymbolMap packages; /* to Package */
-    Reference *object;  /* the ClassLoader's root slot; null for the boot loader */
+    SymbolMap classes;     /* those it defined and those it was asked for */
+    SymbolMap packages;    /* to Package */
+    SymbolMap constraints; /* to Party */
+    struct Party *parties;
+    Reference *object; /* the ClassLoader's root slot; null for the boot loader */
     Module *unnamed_module;
 
     bool is_privileged; /* the boot or platform loader */
@@ -165,7 +167,8 @@ struct Class {
     uint16_t this_index;
     AccessFlags access; /* from the class file's header; Class.modifiers may differ */
     bool is_record;
-    bool is_trusted; /* from the JDK's image */
+    bool is_type_checked; /* by its stack maps */
+    bool is_trusted;      /* from the JDK's image */
 
     ClassFile file; /* empty for arrays and primitive types */
 

@@ -169,6 +169,9 @@ void out_of_memory_note(Thread *thread, const char *message);
 
 /* ---- The class library's side (jdk/) ---- */
 
+/* For a class with no stack maps. False with an exception. */
+bool class_verify_by_inference(Thread *thread, Class *class);
+
 /* Tells the Reference Handler thread that the collector has added to the pending list. */
 void references_notify_pending(void);
 
