@@ -11,7 +11,7 @@ void flags_print(FILE *output)
     VECTOR_FOR_EACH (view, &views) {
         fprintf(output, "%9s %-40s = %-30s {%s} {%s}\n", type_names[view->type], view->name, view->value,
                 view->treatment == FLAG_IS_IGNORED ? "ignored" : "product",
-                view->was_given ? "command line" : "default");
+                view->origin != FLAG_BY_DEFAULT ? "command line" : "default");
     }
 }
 
@@ -20,9 +20,9 @@ void flags_print_given(FILE *output)
     SCRATCH_ARENA(scratch);
     FlagViews views = flags_list(&scratch);
     VECTOR_FOR_EACH (view, &views) {
-        if (view->was_given && view->type == FLAG_TYPE_BOOLEAN)
+        if (view->origin != FLAG_BY_DEFAULT && view->type == FLAG_TYPE_BOOLEAN)
             fprintf(output, "-XX:%c%s ", *view->value == 't' ? '+' : '-', view->name);
-        else if (view->was_given)
+        else if (view->origin != FLAG_BY_DEFAULT)
             fprintf(output, "-XX:%s=%s ", view->name, view->value);
     }
     fputc('\n', output);

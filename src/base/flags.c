@@ -27,11 +27,12 @@ typedef struct {
     FlagValue *value;
     FlagType type;
     FlagTreatment treatment;
+    FlagOrigin origin;
 } Flag;
 
 static const Flag honoured[] = {
 #define FLAG(type, name, initial, help) \
-    { #name, help, (FlagValue *)&flags.name, FLAG_TYPE_##type, FLAG_IS_HONOURED },
+    { #name, help, (FlagValue *)&flags.name, FLAG_TYPE_##type, FLAG_IS_HONOURED, FLAG_BY_DEFAULT },
 #include "base/flags/all.def"
 #undef FLAG
 };
@@ -142,7 +143,15 @@ static Flag find(Arena *arena, const char *name)
     const FlagGroup *group = find_group(name);
     if (!group)
         return (Flag){};
-    return (Flag){ name, nullptr, ARENA_NEW(arena, FlagValue), group->type, group->treatment };
+    return (
+        Flag){ name, nullptr, ARENA_NEW(arena, FlagValue), group->type, group->treatment, FLAG_BY_DEFAULT };
+}
+
+static void note_origin(Flag flag, FlagOrigin origin)
+{
+    if (!flags_was_given(flag.name))
+        VECTOR_PUSH(&texts, &given, flag);
+    given.items[find_among(given.items, given.count, flag.name) - given.items].origin = origin;
 }
 
 FlagVerdict flags_apply(const char *setting)
@@ -160,9 +169,33 @@ FlagVerdict flags_apply(const char *setting)
         return FLAG_MALFORMED;
     if (is_switch)
         flag.value->BOOLEAN = *setting == '+';
-    if (!flags_was_given(flag.name))
-        VECTOR_PUSH(&texts, &given, flag);
+    note_origin(flag, FLAG_AT_LAUNCH);
     return FLAG_ACCEPTED;
+}
+
+/* The VM reads these each time it needs them. */
+static bool is_manageable(const char *name)
+{
+    static const char *const names[] = { "HeapDumpOnOutOfMemoryError", "HeapDumpPath", "MinHeapFreeRatio",
+                                         "MaxHeapFreeRatio", "ShowCodeDetailsInExceptionMessages" };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(names[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool flags_manage(const char *name, const char *value)
+{
+    if (!is_manageable(name))
+        return false;
+    Flag flag = find(&texts, arena_format(&texts, "%s", name));
+    if (flag.type == FLAG_TYPE_BOOLEAN)
+        flag.value->BOOLEAN = strcmp(value, "true") == 0;
+    else if (!assign(&flag, value))
+        return false;
+    note_origin(flag, FLAG_BY_MANAGEMENT);
+    return true;
 }
 
 static const char *value_text(Arena *arena, const Flag *flag)
@@ -190,8 +223,8 @@ bool flags_find(Arena *arena, const char *name, FlagView *view)
     Flag flag = find(arena, name);
     if (!flag.name)
         return false;
-    *view = (FlagView){ flag.name, value_text(arena, &flag), flag.help,
-                        flag.type, flag.treatment,           flags_was_given(name) };
+    *view = (FlagView){ flag.name,   value_text(arena, &flag), flag.help, flag.type, flag.treatment,
+                        flag.origin, is_manageable(name) };
     return true;
 }
 

@@ -1,6 +1,7 @@
 /*
  * flags.h: the -XX flags, under HotSpot's names wherever HotSpot has the flag. They are set during
- * start-up and constant afterwards. The compilers never read them: see CompileRequest.
+ * start-up and, but for a few manageable ones, constant afterwards. The compilers never read them: see
+ * CompileRequest.
  */
 #pragma once
 
@@ -51,6 +52,12 @@ typedef enum : uint8_t {
     FLAG_IS_IGNORED,
 } FlagTreatment;
 
+typedef enum : uint8_t {
+    FLAG_BY_DEFAULT,
+    FLAG_AT_LAUNCH,
+    FLAG_BY_MANAGEMENT,
+} FlagOrigin;
+
 /* A flag as PrintFlagsFinal, getVMOption and the reference show it. */
 typedef struct {
     const char *name;
@@ -58,7 +65,8 @@ typedef struct {
     const char *help;  /* of an honoured flag */
     FlagType type;
     FlagTreatment treatment;
-    bool was_given;
+    FlagOrigin origin;
+    bool is_manageable;
 } FlagView;
 
 typedef struct {
@@ -70,6 +78,10 @@ FlagViews flags_list(Arena *arena);
 
 /* False if there is no such flag. */
 bool flags_find(Arena *arena, const char *name, FlagView *view);
+
+/* Sets a flag in a running VM, to a value as FlagView shows it. False if the flag or the value is unfit.
+ * Callers exclude each other. */
+bool flags_manage(const char *name, const char *value);
 void flags_print(FILE *output);
 
 /* On one line, as they would be given. */

@@ -175,6 +175,8 @@ static void reach(Simulation *simulation, uint32_t target)
             complain(simulation, "Inconsistent operand stacks");
             return;
         }
+        if (known->producer != other->producer)
+            ((OperandStack *)known)->producer = NO_PRODUCER;
         known = known->below;
     }
 }
@@ -203,7 +205,7 @@ OperandFlow code_flow_operands(Arena *arena, const ClassFile *file, const Byteco
     reach(&simulation, 0);
     for (uint32_t i = 0; i < code->handler_count; i++) {
         simulation.stack = &empty_stack;
-        push_slot(&simulation, true, UINT16_MAX);
+        push_slot(&simulation, true, NO_PRODUCER);
         reach(&simulation, code->handlers[i].handler);
     }
     while (simulation.pending.count > 0 && !simulation.flow.complaint) {

@@ -13,11 +13,13 @@
  * Returns a complaint, or null. */
 const char *code_check_structure(Arena *arena, const ClassFile *file, const Bytecode *code);
 
+constexpr uint16_t NO_PRODUCER = UINT16_MAX;
+
 /* An operand stack, as a chain from its top. Stacks share their lower parts. */
 typedef struct OperandStack {
     const struct OperandStack *below;
     uint32_t depth;
-    uint16_t producer; /* the bci that pushed the top slot, on the first path found */
+    uint16_t producer; /* the bci that pushed the top slot, if it is the same on all paths */
     bool is_reference;
 } OperandStack;
 

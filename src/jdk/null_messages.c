@@ -60,14 +60,34 @@ static const char *declared_local_name(const Analysis *analysis, uint32_t bci, u
     return nullptr;
 }
 
+static bool is_assigned_before(const Analysis *analysis, uint32_t end, uint32_t slot)
+{
+    for (uint32_t bci = 0; bci < end; bci += bytecode_length(analysis->code, bci)) {
+        LocalAccess local = bytecode_local_access(analysis->code, bci);
+        if (local.action == LOCAL_STORE && local.index == slot)
+            return true;
+    }
+    return false;
+}
+
 static const char *local_name(const Analysis *analysis, uint32_t bci, uint32_t slot)
 {
     const char *declared = declared_local_name(analysis, bci, slot);
     if (declared)
         return declared;
-    return slot == 0 && !method_is_static(analysis->body->method)
-               ? "this"
-               : arena_format(analysis->arena, "<local%u>", slot);
+    const Method *method = analysis->body->method;
+    if (slot >= method->argument_slots || is_assigned_before(analysis, bci, slot))
+        return arena_format(analysis->arena, "<local%u>", slot);
+    uint32_t first_slot = !method_is_static(method);
+    if (slot < first_slot)
+        return "this";
+    uint32_t number = 0;
+    for (const char *type = method->descriptor->text + 1; first_slot <= slot;
+         type = descriptor_skip_type(type)) {
+        first_slot += kind_slots(kind_of_letter(*type));
+        number++;
+    }
+    return arena_format(analysis->arena, "<parameter%u>", number);
 }
 
 /* The instruction that pushed the operand `depth` slots below the top, or -1. A cast passes its own on. */
@@ -76,7 +96,7 @@ static int32_t producer_of(const Analysis *analysis, uint32_t bci, uint32_t dept
     const OperandStack *stack = analysis->flow.before[bci];
     for (; stack && stack->depth > 0 && depth > 0; depth--)
         stack = stack->below;
-    if (!stack || stack->depth == 0)
+    if (!stack || stack->depth == 0 || stack->producer == NO_PRODUCER)
         return -1;
     bool is_cast = analysis->code[stack->producer] == OP_CHECKCAST && stack->producer < bci;
     return is_cast ? producer_of(analysis, stack->producer, 0) : stack->producer;
@@ -187,7 +207,7 @@ static Slot extended_message(Thread *thread, Arguments arguments)
         object_load(argument_object(arguments, 0), FIELD_OFFSET("java/lang/Throwable", "backtrace"));
     if (!flags.ShowCodeDetailsInExceptionMessages || !backtrace || array_length(backtrace) == 0)
         return RESULT_VOID;
-    TraceEntry top = *(const TraceEntry *)ARRAY_ELEMENTS(int32_t, backtrace);
+    TraceEntry top = *(const TraceEntry *)ARRAY_ELEMENTS(int32_t, backtrace_entries(backtrace));
     const MethodBody *body = method_widen(top.method)->body;
     if (top.follows_hidden || !body || !body->code.bytes)
         return RESULT_VOID;

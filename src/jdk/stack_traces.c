@@ -68,7 +68,7 @@ static Object *new_backtrace(Thread *thread, const Trace *trace, const Reference
     return parts;
 }
 
-static const Object *backtrace_entries(const Object *backtrace)
+const Object *backtrace_entries(const Object *backtrace)
 {
     return object_class(backtrace) == core.array[KIND_INT]
                ? backtrace
