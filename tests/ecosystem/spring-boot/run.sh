@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# A web application on Tomcat, Jackson, Hibernate and H2, under load from another process.
+# needs: org.springframework.boot:spring-boot-starter-web:3.5.6
+# needs: org.springframework.boot:spring-boot-starter-data-jpa:3.5.6
+# needs: com.h2database:h2:2.3.232
+set -euo pipefail
+
+java shop.Shop --server.address=127.0.0.1 --server.port=0 --spring.jpa.open-in-view=false >&2 &
+server=$!
+trap 'kill $server; wait' EXIT
+until [[ -s application.port ]]; do
+    kill -0 $server
+    sleep 0.1
+done
+echo "measured $SECONDS seconds to start"
+java shop.Customers "$(cat application.port)" "$LOAD_SECONDS"
+echo "measured $(($(ps -o rss= -p $server) / 1024)) MB resident at the end"
