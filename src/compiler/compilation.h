@@ -19,7 +19,11 @@
     X(BMI2, "bmi2")     \
     X(AVX, "avx")       \
     X(AVX2, "avx2")     \
-    X(FMA, "fma")
+    X(FMA, "fma")       \
+    X(ADX, "adx")       \
+    X(AES, "aes")       \
+    X(CLMUL, "clmul")   \
+    X(SHA, "sha")
 
 typedef enum : uint8_t {
 #define X(name, text) CPU_##name,

@@ -44,6 +44,8 @@ STUB    stub_resume
         call    interpreter_resume
         jmp     .Ltransfer
 
+STUB    stub_decline
+        mov     eax, [r15 + THREAD_CALLEE]
         .p2align 4
 STUB    stub_interpret
         mov     [r15 + THREAD_CALLEE], eax

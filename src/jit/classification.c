@@ -1,11 +1,6 @@
 /* classification.c: recognising the JDK's methods that the compilers, or tuned routines, stand in for. */
-#include "base/flags.h"
+#include "jit/leaf/leaf.h"
 #include "object/upcalls.h"
-
-__attribute__((weak)) CodeAddress leaf_routine_for(const Method *)
-{
-    return nullptr;
-}
 
 typedef struct {
     const char *class;
@@ -58,7 +53,7 @@ static Intrinsic intrinsic_of(const Method *method)
 void jit_classify_method(Method *method)
 {
     method->intrinsic = intrinsic_of(method);
-    CodeAddress routine = flags.UseCompiler ? leaf_routine_for(method) : nullptr;
+    CodeAddress routine = leaf_routine_for(method);
     if (routine) {
         method->head.entry = routine;
         method->is_leaf_routine = true;

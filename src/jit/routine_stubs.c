@@ -41,6 +41,10 @@ static uint32_t detect_cpu_features(void)
         [CPU_AVX] = has_avx,
         [CPU_AVX2] = has_avx2,
         [CPU_FMA] = has_avx && __builtin_cpu_supports("fma"),
+        [CPU_ADX] = __builtin_cpu_supports("adx"),
+        [CPU_AES] = __builtin_cpu_supports("aes"),
+        [CPU_CLMUL] = __builtin_cpu_supports("pclmul"),
+        [CPU_SHA] = __builtin_cpu_supports("sha"),
     };
     uint32_t features = 0;
     for (uint32_t i = 0; i < CPU_FEATURE_COUNT; i++)
