@@ -11,6 +11,7 @@
 #include "base/flags.h"
 #include "code/stack_walker.h"
 #include "jit/compile.h"
+#include "jit/native_entries.h"
 #include "jit/queue.h"
 #include "jit/report.h"
 #include "jit/retirement.h"
@@ -83,7 +84,7 @@ void jit_start(Thread *)
 
 void jit_prepare_body(MethodBody *body)
 {
-    bool is_compilable = flags.UseCompiler && body->code.bytes;
+    bool is_compilable = flags.UseCompiler;
     body->calls_until_hot = (int32_t)(is_compilable ? to_compile.calls : NEVER);
     body->loops_until_hot = (int32_t)(is_compilable ? to_compile.loops : NEVER);
 }
@@ -215,6 +216,8 @@ void jit_method_is_hot(Thread *thread, MethodBody *body)
 {
     if (!flags.UseCompiler || !body->code.bytes || body->method->is_leaf_routine) {
         body->calls_until_hot = NEVER;
+        if (flags.UseCompiler && !body->method->is_leaf_routine)
+            native_entry_install(body->method);
         return;
     }
     MethodTiering *tiering = tiering_of(body);

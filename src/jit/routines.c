@@ -153,11 +153,6 @@ void routine_LOG_STORE(Thread *thread)
     heap_log_store(thread, object_argument(thread, 0), (Reference *)(uintptr_t)argument(thread, 1).bits);
 }
 
-void routine_IDENTITY_HASH(Thread *thread)
-{
-    thread->head.result.bits = (uint32_t)heap_identity_hash(thread, object_argument(thread, 0));
-}
-
 /* ---- Leaves ---- */
 
 float routine_FLOAT_REMAINDER(float dividend, float divisor)
@@ -178,29 +173,4 @@ void routine_COPY_MEMORY(void *to, const void *from, size_t bytes)
 void routine_COPY_REFERENCES(Reference target, Reference *to, const Reference *from, uint32_t count)
 {
     heap_copy_references(current_thread, reference_decode(target), to, from, count);
-}
-
-uint32_t routine_TRY_ARRAY_COPY(Reference source_reference, int32_t source_index, Reference target_reference,
-                                int32_t target_index, int32_t count)
-{
-    const Object *source = reference_decode(source_reference);
-    Object *target = reference_decode(target_reference);
-    if (!source || !target || (source_index | target_index | count) < 0)
-        return false;
-    const Class *class = object_class(target);
-    if (!class_is_array(class) ||
-        (object_class(source) != class && !class_is_subtype(object_class(source), class)))
-        return false;
-    if (count > array_length(source) - source_index || count > array_length(target) - target_index)
-        return false;
-
-    const uint8_t *from = (const uint8_t *)source + class->head.instance_size +
-                          ((size_t)source_index << class->head.element_shift);
-    uint8_t *to =
-        (uint8_t *)target + class->head.instance_size + ((size_t)target_index << class->head.element_shift);
-    if (class->head.shape == SHAPE_REFERENCE_ARRAY)
-        heap_copy_references(current_thread, target, (Reference *)to, (const Reference *)from, (size_t)count);
-    else
-        memmove(to, from, (size_t)count << class->head.element_shift);
-    return true;
 }

@@ -75,7 +75,7 @@ static bool is_candidate(const Baseline *self, MethodId method, const MethodInfo
         return true;
     return info->has_run && info->code_length > 0 && info->code_length <= LARGEST_CALLEE &&
            !info->is_leaf_routine && !(info->access & ACCESS_SYNCHRONIZED) &&
-           !(info->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_SCOPED));
+           !(info->annotations & ANNOTATION_DONT_INLINE);
 }
 
 static MethodId choose_target(const Baseline *self, const CallInfo *call)
@@ -105,8 +105,8 @@ static void compile_bytecode(Baseline *self, BaselineScope *scope)
 {
     scope->code = oracle_bytecode(self->oracle, scope->method);
     const Bytecode *code = scope->code;
-    if (code->length == 0 || code->handler_count || code->length > self->attempt->budget ||
-        scope->base + code->max_locals + code->max_stack + 2 > self->slot_limit)
+    if (code->length == 0 || code->length > self->attempt->budget ||
+        scope->base + code->max_locals + code->max_stack + 4 > self->slot_limit)
         baseline_reject_inlining(self);
     self->attempt->budget -= code->length;
     baseline_find_blocks(self, scope);

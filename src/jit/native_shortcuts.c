@@ -1,0 +1,140 @@
+/* native_shortcuts.c: the usual cases of the hottest builtins, which need no frame, handle or safepoint. */
+#include "heap/heap.h"
+#include "jit/native_entries.h"
+#include "object/known.h"
+
+#define DECLINED ((Attempt){})
+
+static Attempt give(uint32_t result)
+{
+    return (Attempt){ result, true };
+}
+
+static Attempt give_object(const Object *object)
+{
+    return object ? give(reference_encode(object).bits) : DECLINED;
+}
+
+static Class *class_of_mirror(Reference mirror)
+{
+    return mirror_class(reference_decode(mirror));
+}
+
+static uint64_t identity_hash(Reference reference)
+{
+    Object *object = reference_decode(reference);
+    if (!object)
+        return 0;
+    uint32_t hash = atomic_load_explicit(&object->status, memory_order_relaxed) >> STATUS_HASH_SHIFT;
+    return LIKELY(hash) ? hash : (uint32_t)heap_identity_hash(current_thread, object);
+}
+
+static uint64_t get_class(Reference object)
+{
+    return object_class(reference_decode(object))->head.mirror.bits;
+}
+
+static uint64_t is_instance(Reference mirror, Reference object)
+{
+    return object.bits && class_is_subtype(object_class(reference_decode(object)), class_of_mirror(mirror));
+}
+
+static Attempt is_assignable_from(Reference mirror, Reference other)
+{
+    if (!other.bits)
+        return DECLINED;
+    const Class *class = class_of_mirror(other);
+    const Class *super = class_of_mirror(mirror);
+    if (class_is_primitive(class) || class_is_primitive(super))
+        return give(class == super);
+    return give(class_is_subtype(class, super));
+}
+
+static Attempt get_length(Reference reference)
+{
+    const Object *array = reference_decode(reference);
+    return array && class_is_array(object_class(array)) ? give((uint32_t)array_length(array)) : DECLINED;
+}
+
+/* ---- Allocation, from the thread's buffer ---- */
+
+static Attempt allocate_instance(Reference, Reference mirror)
+{
+    const Class *class = mirror.bits ? class_of_mirror(mirror) : nullptr;
+    if (!class || class->head.shape != SHAPE_INSTANCE || !class_is_initialized(class) || class->has_finalizer ||
+        (class->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE)))
+        return DECLINED;
+    return give_object(heap_try_allocate(current_thread, class, class->head.instance_size));
+}
+
+static Attempt new_array(Reference component, int32_t length)
+{
+    const Class *class = component.bits ? class_widen(class_of_mirror(component)->head.array) : nullptr;
+    Object *array = class && length >= 0 ? heap_try_allocate(current_thread, class, array_size(class, length)) : nullptr;
+    if (array)
+        ((Array *)array)->length = length;
+    return give_object(array);
+}
+
+static Attempt clone_object(Reference reference)
+{
+    const Object *original = reference_decode(reference);
+    const Class *class = object_class(original);
+    if (!class_is_array(class) &&
+        (class->head.shape != SHAPE_INSTANCE || class->has_finalizer || !class_is_subtype(class, core.cloneable)))
+        return DECLINED;
+    size_t size = object_size(original);
+    Object *copy = heap_try_allocate(current_thread, class, size);
+    if (copy)
+        memcpy(copy + 1, original + 1, size - sizeof(Object));
+    return give_object(copy);
+}
+
+/* ---- System.arraycopy ---- */
+
+static uint8_t *element_address(const Object *array, const Class *class, int32_t index)
+{
+    return (uint8_t *)array + class->head.instance_size + ((size_t)index << class->head.element_shift);
+}
+
+static Attempt copy_array(Reference source_reference, int32_t source_index, Reference target_reference,
+                          int32_t target_index, int32_t count)
+{
+    const Object *source = reference_decode(source_reference);
+    Object *target = reference_decode(target_reference);
+    if (!source || !target || (source_index | target_index | count) < 0)
+        return DECLINED;
+    const Class *class = object_class(target);
+    if (!class_is_array(class) || (object_class(source) != class && !class_is_subtype(object_class(source), class)))
+        return DECLINED;
+    if (count > array_length(source) - source_index || count > array_length(target) - target_index)
+        return DECLINED;
+
+    const uint8_t *from = element_address(source, class, source_index);
+    uint8_t *to = element_address(target, class, target_index);
+    if (class->head.shape == SHAPE_REFERENCE_ARRAY)
+        heap_copy_references(current_thread, target, (Reference *)to, (const Reference *)from, (size_t)count);
+    else
+        memmove(to, from, (size_t)count << class->head.element_shift);
+    return give(0);
+}
+
+#define SURE(function) { (CodeAddress)(function), false }
+#define ATTEMPTED(function) { (CodeAddress)(function), true }
+
+NativeShortcut native_shortcut_for(const Method *method)
+{
+    static const NativeShortcut shortcuts[INTRINSIC_COUNT] = {
+        [INTRINSIC_HASH_CODE] = SURE(identity_hash),
+        [INTRINSIC_IDENTITY_HASH_CODE] = SURE(identity_hash),
+        [INTRINSIC_GET_CLASS] = SURE(get_class),
+        [INTRINSIC_IS_INSTANCE] = SURE(is_instance),
+        [INTRINSIC_IS_ASSIGNABLE_FROM] = ATTEMPTED(is_assignable_from),
+        [INTRINSIC_GET_LENGTH] = ATTEMPTED(get_length),
+        [INTRINSIC_UNSAFE_ALLOCATE_INSTANCE] = ATTEMPTED(allocate_instance),
+        [INTRINSIC_NEW_ARRAY] = ATTEMPTED(new_array),
+        [INTRINSIC_CLONE] = ATTEMPTED(clone_object),
+        [INTRINSIC_ARRAY_COPY] = ATTEMPTED(copy_array),
+    };
+    return shortcuts[method->intrinsic];
+}
