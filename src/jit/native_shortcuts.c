@@ -119,6 +119,12 @@ static Attempt copy_array(Reference source_reference, int32_t source_index, Refe
     return give(0);
 }
 
+uint32_t routine_TRY_ARRAY_COPY(Reference source, int32_t source_index, Reference target, int32_t target_index,
+                                int32_t count)
+{
+    return (uint32_t)copy_array(source, source_index, target, target_index, count).has_worked;
+}
+
 #define SURE(function) { (CodeAddress)(function), false }
 #define ATTEMPTED(function) { (CodeAddress)(function), true }
 

@@ -153,6 +153,11 @@ void routine_LOG_STORE(Thread *thread)
     heap_log_store(thread, object_argument(thread, 0), (Reference *)(uintptr_t)argument(thread, 1).bits);
 }
 
+void routine_IDENTITY_HASH(Thread *thread)
+{
+    thread->head.result.bits = (uint32_t)heap_identity_hash(thread, object_argument(thread, 0));
+}
+
 /* ---- Leaves ---- */
 
 float routine_FLOAT_REMAINDER(float dividend, float divisor)
