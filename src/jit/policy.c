@@ -131,7 +131,7 @@ static uint8_t baseline_level(const MethodTiering *tiering)
 
 static bool can_optimize(const MethodTiering *tiering)
 {
-    return highest_level == OPTIMIZED_LEVEL && !tiering->cannot_optimize && flags.UseOptimizer;
+    return highest_level == OPTIMIZED_LEVEL && !tiering->cannot_optimize;
 }
 
 static uint32_t calls_until_next_step(const MethodTiering *tiering)
