@@ -23,7 +23,7 @@ endif()
 add_compile_options(-Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno
                     -ftls-model=initial-exec -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(_GNU_SOURCE $<$<BOOL:${REPRISE_ASSERTIONS}>:REPRISE_ASSERTIONS>)
-add_link_options(-fuse-ld=lld)
+add_link_options(-fuse-ld=lld LINKER:--build-id=fast)
 include_directories(src)
 
 include(cmake/FindJdk.cmake)
