@@ -15,6 +15,7 @@ set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image}/lib/serve
 
 file(REAL_PATH ${REPRISE_JDK} stock)
 file(GLOB entries RELATIVE ${stock} ${stock}/* ${stock}/lib/*)
+list(APPEND entries lib/server/libjsig.so)
 list(REMOVE_ITEM entries bin lib lib/server lib/client)
 file(MAKE_DIRECTORY ${image}/bin ${image}/lib/server)
 foreach(entry ${entries})

@@ -138,7 +138,7 @@ public class Runner {
 
     static String compile(Path source, Path classes, List<String> flags) {
         List<String> options = new ArrayList<>(List.of("-nowarn", "-proc:none", "-d", classes.toString()));
-        flags.stream().filter(flag -> flag.startsWith("--add-exports=")).forEach(options::add);
+        flags.stream().filter(flag -> flag.matches("--add-(exports|modules)=.*")).forEach(options::add);
         if (flags.contains("--enable-preview")) {
             options.addAll(List.of("--enable-preview", "-source", "25"));
         }

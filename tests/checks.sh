@@ -20,3 +20,8 @@ expect() {
         exit 1
     fi
 }
+
+# compile_c ARGUMENTS...: builds native code against the image's headers.
+compile_c() {
+    "$(command -v clang-19 || echo cc)" -std=c2x -D_GNU_SOURCE -fPIC -pthread -I"$image/include" -I"$image/include/linux" "$@"
+}

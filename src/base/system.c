@@ -2,12 +2,14 @@
 
 #include "base/cgroup.h"
 #include "base/flags.h"
+#include "base/log.h"
 
 #include <limits.h>
 #include <sched.h>
 #include <time.h>
 #include <unistd.h>
 
+SystemHooks system_hooks;
 static int64_t start_time;
 static int64_t start_milliseconds;
 static ContainerLimits container;
@@ -36,6 +38,8 @@ static void read_container(void)
 {
     if (flags.UseContainerSupport)
         container = cgroup_read_limits("");
+    LOG(OS_CONTAINER, INFO, "Memory limit: %zu bytes, processor limit: %d (0 is none)", container.memory,
+        container.processors);
 }
 
 static ContainerLimits container_limits(void)

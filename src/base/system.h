@@ -20,6 +20,14 @@ const char *system_host_name(Arena *arena);
 /* Replaces %p with the process id, %t with the time, %hn with the host's name, and %% with %. */
 const char *system_expand_path(Arena *arena, const char *pattern);
 
+/* What a program that embeds the VM wants called before the process ends. Either may be null. */
+typedef struct {
+    void (*exit)(int status);
+    void (*abort)(void);
+} SystemHooks;
+
+extern SystemHooks system_hooks;
+
 /* Zeroed is unlocked. A thread must not reach a safepoint, allocate or run Java while it holds one. */
 typedef pthread_mutex_t Mutex;
 

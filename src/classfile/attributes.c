@@ -199,7 +199,7 @@ typedef struct {
 /* Trusted classes need only the first two. */
 static const AttributeRule rules[] = {
     RULE("Code", PLACE_METHOD, 45, false, read_code),
-    RULE("RuntimeVisibleAnnotations", PLACE_FIELD | PLACE_METHOD, 49, false, read_annotations),
+    RULE("RuntimeVisibleAnnotations", PLACE_CLASS | PLACE_FIELD | PLACE_METHOD, 49, false, read_annotations),
     RULE("LineNumberTable", PLACE_CODE, 45, true, read_line_numbers),
     RULE("LocalVariableTable", PLACE_CODE, 45, true, read_local_variables),
     RULE("Signature", PLACE_CLASS | PLACE_FIELD | PLACE_METHOD | PLACE_COMPONENT, 45, false, read_text),

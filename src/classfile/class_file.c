@@ -231,7 +231,9 @@ static ParseVerdict parse(Parser *parser)
     parsed->fields = read_members(parser, PLACE_FIELD, &parsed->field_count);
     parsed->methods = read_members(parser, PLACE_METHOD, &parsed->method_count);
     parsed->file.attributes = parser_offset(parser);
-    parser_read_attributes(parser, PLACE_CLASS, nullptr);
+    ParsedMember whole = {};
+    parser_read_attributes(parser, PLACE_CLASS, &whole);
+    parsed->annotations = whole.annotations;
     if (parser->at != parser->end)
         parser_reject(parser, "Extra bytes at the end of class file");
     if (!parser->options.is_trusted)

@@ -97,6 +97,7 @@ typedef struct {
 
 typedef struct {
     ClassFile file;
+    VmAnnotations annotations;
     ParsedMember *fields;
     ParsedMember *methods;
     const uint8_t *interfaces; /* constant indexes, two bytes each */

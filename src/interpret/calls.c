@@ -33,13 +33,30 @@ static inline bool start_needs_attention(const Thread *thread, const FrameLink *
                atomic_load_explicit(&thread->head.stack_limit, memory_order_relaxed);
 }
 
+/* A lock's methods must not be left half done, so they and their callees may go on past the stack's limit. */
+static bool may_use_reserve(const Thread *thread, uintptr_t frame_end)
+{
+    constexpr uint32_t deepest_call = 32;
+    if (frame_end < thread->real_stack_limit - SPARE_STACK / 4)
+        return false;
+    StackWalker walker = walker_start(&thread->head.top);
+    walker_next_method(&walker);
+    for (uint32_t depth = 0; depth < deepest_call && walker_next_method(&walker); depth++) {
+        if (walker.position.method->annotations & ANNOTATION_RESERVED_STACK_ACCESS)
+            return true;
+    }
+    return false;
+}
+
 static HANDLER(start_slowly)
 {
     Method *method = body->method;
     SAVE();
-    if (UNLIKELY((uintptr_t)fp - body->frame_size < thread->real_stack_limit)) {
+    uintptr_t frame_end = (uintptr_t)fp - body->frame_size;
+    if (UNLIKELY(thread->has_memory_fault ||
+                 (frame_end < thread->real_stack_limit && !may_use_reserve(thread, frame_end)))) {
         frame_pop(&thread->head.top);
-        throw_stack_overflow(thread);
+        (thread->has_memory_fault ? thread_throw_memory_fault : throw_stack_overflow)(thread);
         GO_TO(resume);
     }
     thread_poll(thread);
@@ -126,6 +143,14 @@ static QuickOpcode quick_call(Dispatch dispatch)
     return opcodes[dispatch];
 }
 
+/* The verifier takes any object for an interface, and dispatch checks only the one that declares the method.
+ */
+static bool needs_interface_check(const MethodBody *body, uint32_t bci, ResolvedCall call)
+{
+    return body->code.bytes[bci] == OP_INVOKEINTERFACE && !body->method->holder->is_trusted &&
+           (call.dispatch != DISPATCH_INTERFACE || call.named_class != call.method->holder);
+}
+
 static HANDLER(resolve_call)
 {
     SAVE();
@@ -137,6 +162,10 @@ static HANDLER(resolve_call)
     const LinkedCall *linked = body->linked_call_count ? body_linked_call(body, bci) : nullptr;
     if (linked && linked->adapter) {
         quicken(ip, QUICK_CALL_LINKED, (uint16_t)(linked - body->linked_calls));
+        DISPATCH();
+    }
+    if (needs_interface_check(body, bci, call)) {
+        quicken(ip, QUICK_CALL_THROUGH_INTERFACE, index);
         DISPATCH();
     }
     if (call.method == RESOLVED(Method, body->method->holder, index)) {
@@ -208,6 +237,21 @@ HANDLER(CALL_INTERFACE)
     if (UNLIKELY(slot->type.bits != low_address(method->holder)))
         GO_TO(throw_not_implementing);
     INVOKE(method_widen(FROM_LOW_ADDRESS(const NarrowMethod, slot->methods)[method->dispatch_index]));
+}
+
+HANDLER(CALL_THROUGH_INTERFACE)
+{
+    const Class *user = body->method->holder;
+    const Class *named = RESOLVED(Class, user, constant_first(&user->file, quick_operand(ip)));
+    Method *method = QUICK_CONSTANT(Method, body, ip);
+    const Object *receiver = receiver_of(method, sp);
+    REQUIRE_OBJECT(receiver);
+    if (UNLIKELY(!object_is_instance(receiver, named))) {
+        SAVE();
+        throw_not_implementing(thread, object_class(receiver), named);
+        GO_TO(resume);
+    }
+    INVOKE(class_select(object_class(receiver), method));
 }
 
 HANDLER(CALL_LINKED)

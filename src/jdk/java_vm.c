@@ -3,9 +3,13 @@
 #include "jdk/support.h"
 #include "jdk/threads.h"
 
+_Atomic bool vm_is_running;
+
 static jint attach(void **env, const JavaVMAttachArgs *request, bool is_daemon)
 {
     Thread *thread = current_thread;
+    if (!vm_is_running)
+        return JNI_ERR;
     if (!thread) {
         thread = library_attach_system_thread(0);
         if (!thread)
@@ -68,6 +72,7 @@ static jint destroy(JavaVM *)
     library_await_last_thread(thread);
     thread_take_exception(thread);
     java_call(thread, known_method(thread, &shutdown), nullptr);
+    vm_is_running = false;
     pause_begin(thread);
     current_thread = nullptr;
     return JNI_OK;

@@ -1,4 +1,5 @@
 /* jni_classes.c: JNI's classes, member lookup, exceptions, monitors and direct buffers. */
+#include "base/log.h"
 #include "code/stack_walker.h"
 #include "jdk/jni_table.h"
 #include "jdk/reflection.h"
@@ -220,6 +221,7 @@ static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *
                       method ? "is not declared as native" : "name or signature does not match");
             return JNI_ERR;
         }
+        LOG(JNI_RESOLVE, DEBUG, "[Registering JNI native method %s.%s]", class->name->text, native->name);
         method->native = (NativeFunction)native->fnPtr;
     }
     return JNI_OK;

@@ -25,3 +25,6 @@ bool jni_supports_version(jint version);
 
 /* A ByteBuffer over native memory. */
 Handle new_direct_buffer(Thread *thread, void *address, int64_t capacity);
+
+/* The table for -Xcheck:jni. */
+const struct JNINativeInterface_ *jni_checking_functions(void);

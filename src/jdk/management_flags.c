@@ -76,6 +76,16 @@ static Slot count_flags(Thread *, Arguments)
     return result_int((int32_t)flags_list(&scratch).count);
 }
 
+static Slot all_flag_names(Thread *thread, Arguments)
+{
+    SCRATCH_ARENA(scratch);
+    FlagViews all = flags_list(&scratch);
+    const char **names = ARENA_ARRAY(&scratch, const char *, all.count);
+    for (uint32_t i = 0; i < all.count; i++)
+        names[i] = all.items[i].name;
+    return result_object(new_string_array(thread, names, all.count));
+}
+
 static Slot set_flag(Thread *thread, Arguments arguments, const char *value)
 {
     SCRATCH_ARENA(scratch);
@@ -89,6 +99,12 @@ static Slot set_long_flag(Thread *thread, Arguments arguments)
 {
     SCRATCH_ARENA(scratch);
     return set_flag(thread, arguments, arena_format(&scratch, "%" PRId64, argument(arguments, 1).j));
+}
+
+static Slot set_real_flag(Thread *thread, Arguments arguments)
+{
+    SCRATCH_ARENA(scratch);
+    return set_flag(thread, arguments, arena_format(&scratch, "%.17g", argument(arguments, 1).d));
 }
 
 static Slot set_boolean_flag(Thread *thread, Arguments arguments)
@@ -107,6 +123,8 @@ BUILTINS(flag_builtins, "com/sun/management/internal/Flag",
     { "initialize", nullptr, builtin_zero },
     { "getInternalFlagCount", nullptr, count_flags },
     { "getFlags", nullptr, get_flags },
+    { "getAllFlagNames", nullptr, all_flag_names },
+    { "setDoubleValue", nullptr, set_real_flag },
     { "setLongValue", nullptr, set_long_flag },
     { "setBooleanValue", nullptr, set_boolean_flag },
     { "setStringValue", nullptr, set_text_flag });

@@ -3,6 +3,7 @@
  * that concern the VM are builtins, so libmanagement's table of functions needs to answer only its version.
  */
 #include "base/log.h"
+#include "jdk/settings.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "observe/heap_dump.h"
@@ -61,6 +62,9 @@ ANSWER(peak_threads, result_int((int32_t)library_thread_counts().peak))
 ANSWER(daemon_threads, result_int((int32_t)library_thread_counts().daemons))
 ANSWER(loaded_classes, result_long(class_counts.loaded))
 ANSWER(unloaded_classes, result_long(class_counts.unloaded))
+ANSWER(pause_count, result_long(pause_totals.count))
+ANSWER(pause_time, result_long(pause_totals.nanoseconds / 1000000))
+ANSWER(stopping_time, result_long(pause_totals.stopping_nanoseconds / 1000000))
 ANSWER(is_loading_verbose, result_int(LOG_IS_ON(CLASS_LOAD, INFO)))
 ANSWER(is_collection_verbose, result_int(LOG_IS_ON(GC, INFO)))
 
@@ -98,7 +102,48 @@ static Slot arguments_given(Thread *thread, Arguments)
     return result_object(new_string_array(thread, vm_arguments, vm_argument_count));
 }
 
+static void put_property(Thread *thread, Handle properties, const char *key, const char *value)
+{
+    static KnownMethod put = KNOWN_METHOD("java/util/Properties", "put",
+                                          "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+    Handle pair =
+        handle_new(thread, new_string_array(thread, (const char *[]){ key, value ? value : "" }, 2));
+    if (!pair.slot)
+        return;
+    Handle key_string = handle_new(thread, array_load(handle_get(pair), 0));
+    Handle value_string = handle_new(thread, array_load(handle_get(pair), 1));
+    java_call(thread, known_method(thread, &put),
+              VALUES({ .handle = properties }, { .handle = key_string }, { .handle = value_string }));
+}
+
+static Slot fill_agent_properties(Thread *thread, Arguments arguments)
+{
+    SCRATCH_ARENA(arena);
+    const char *options = "";
+    for (uint32_t i = 0; i < vm_argument_count; i++)
+        options = arena_format(&arena, "%s%s%s", options, i ? " " : "", vm_arguments[i]);
+    put_property(thread, argument_handle(arguments, 0), "sun.java.command", property_get("sun.java.command"));
+    put_property(thread, argument_handle(arguments, 0), "sun.jvm.flags", nullptr);
+    put_property(thread, argument_handle(arguments, 0), "sun.jvm.args", options);
+    return result_object(argument_object(arguments, 0));
+}
+
+bool library_start_management_agent(Thread *thread)
+{
+    Class *agent = loader_load(thread, boot_loader, symbol_of("jdk/internal/agent/Agent"));
+    if (agent)
+        java_call(thread, class_declared_method(agent, symbol_of("startAgent"), symbol_of("()V")), nullptr);
+    return !thread_has_exception(thread);
+}
+
 // clang-format off
+BUILTINS(agent_builtins, "jdk/internal/vm/VMSupport", { "initAgentProperties", nullptr, fill_agent_properties });
+
+/* None of the VM's own threads is shown. */
+BUILTINS(internal_thread_builtins, "sun/management/HotspotThread",
+    { "getInternalThreadCount", nullptr, builtin_zero },
+    { "getInternalThreadTimes0", nullptr, builtin_zero });
+
 BUILTINS(management_builtins, MANAGEMENT,
     { "initOptionalSupportFields", nullptr, declare_support },
     { "getProcessId", nullptr, process_id },
@@ -114,9 +159,9 @@ BUILTINS(management_builtins, MANAGEMENT,
     { "getUnloadedClassCount", nullptr, unloaded_classes },
     { "getVerboseClass", nullptr, is_loading_verbose },
     { "getVerboseGC", nullptr, is_collection_verbose },
-    { "getSafepointCount", nullptr, not_counted },
-    { "getTotalSafepointTime", nullptr, not_counted },
-    { "getSafepointSyncTime", nullptr, not_counted },
+    { "getSafepointCount", nullptr, pause_count },
+    { "getTotalSafepointTime", nullptr, pause_time },
+    { "getSafepointSyncTime", nullptr, stopping_time },
     { "getTotalApplicationNonStoppedTime", nullptr, not_counted },
     { "getLoadedClassSize", nullptr, not_counted },
     { "getUnloadedClassSize", nullptr, not_counted },

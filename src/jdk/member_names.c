@@ -3,6 +3,7 @@
 #include "jdk/reflection.h"
 #include "jdk/support.h"
 #include "link/access.h"
+#include "link/constraints.h"
 #include "link/method_handles.h"
 #include "link/resolve.h"
 
@@ -132,7 +133,10 @@ static bool resolve_member_method(Thread *thread, Handle member, const MemberReq
                   method_external_name(&scratch, method->holder, method->name, method->descriptor));
         return false;
     }
-    if (request->caller && !access_check_method(thread, request->caller, request->class, method))
+    if (request->caller &&
+        (!access_check_method(thread, request->caller, request->class, method) ||
+         (method->attributes &&
+          !constraints_impose(thread, request->caller, method->holder, method->name, method->descriptor))))
         return false;
     if (request->caller && request->kind == REFERENCE_INVOKE_SPECIAL)
         method = method_select_special(request->caller, request->class, method);
@@ -157,9 +161,11 @@ static bool resolve_member(Thread *thread, Handle member, Class *caller)
     if (!(member_flags & MEMBER_FIELD))
         return resolve_member_method(thread, member, &request);
     const Field *field = class_require_field(thread, request.class, request.name, request.descriptor);
-    if (field)
-        set_field(thread, member, field, request.kind >= REFERENCE_PUT_FIELD);
-    return field != nullptr;
+    if (!field ||
+        (caller && !constraints_impose(thread, caller, field->holder, field->name, field->descriptor)))
+        return false;
+    set_field(thread, member, field, request.kind >= REFERENCE_PUT_FIELD);
+    return true;
 }
 
 static Slot resolve(Thread *thread, Arguments arguments)

@@ -1,7 +1,9 @@
 /* native_call.c: finding what implements a native method, and calling it. */
+#include "base/log.h"
 #include "classfile/descriptor.h"
 #include "code/stack_walker.h"
 #include "jdk/support.h"
+#include "jdk/threads.h"
 #include "link/image.h"
 
 #include <ctype.h>
@@ -98,6 +100,8 @@ static NativeFunction link_native(Thread *thread, Method *method)
         function = find_exported(thread, method,
                                  arena_format(&scratch, "%s__%s", name, mangle(&scratch, parameters)));
     }
+    LOG(JNI_RESOLVE, DEBUG, "[Dynamic-linking native method %s.%s ... %s]",
+        class_external_name(&scratch, method->holder), method->name->text, function ? "JNI" : "not found");
     if (function)
         method->native = function;
     else if (!thread_has_exception(thread))
@@ -164,9 +168,12 @@ static Slot call_through_jni(Thread *thread, Arguments arguments)
         return RESULT_VOID;
     NativeArguments native;
     gather_arguments(thread, method, arguments, &native);
+    const char *outer_unchecked_call = thread->library->unchecked_call;
+    thread->library->unchecked_call = nullptr;
     thread_become_safe(thread);
     NativeResult result = stub_call_native(function, &native);
     thread_become_running(thread);
+    thread->library->unchecked_call = outer_unchecked_call;
     return convert_result(thread, method->result, result);
 }
 
@@ -178,5 +185,8 @@ Slot native_call(Thread *thread, Method *method, Slot *first_argument)
         BuiltinFunction builtin = method->holder->loader == boot_loader ? find_builtin(method) : nullptr;
         body->builtin = (NativeFunction)(builtin ? builtin : call_through_jni);
     }
-    return ((BuiltinFunction)body->builtin)(thread, (Arguments){ first_argument });
+    Slot result = ((BuiltinFunction)body->builtin)(thread, (Arguments){ first_argument });
+    if (UNLIKELY(thread->has_memory_fault))
+        thread_throw_memory_fault(thread);
+    return result;
 }

@@ -70,16 +70,8 @@ static bool install(int number, sighandler_t handler, struct sigaction *previous
     return sigaction(number, &action, previous) == 0;
 }
 
-/* A write to a closed pipe or past a size limit must fail, not kill. A handler, unlike SIG_IGN, is not
- * inherited by child processes. */
-static void disregard_signal(int)
-{
-}
-
 void library_start_signal_dispatch(Thread *)
 {
-    install(SIGPIPE, disregard_signal, nullptr);
-    install(SIGXFSZ, disregard_signal, nullptr);
     if (!flags.ReduceSignalUsage)
         install(SIGQUIT, note_signal, nullptr);
     pthread_t dispatcher;

@@ -1,4 +1,5 @@
 /* stack_walking.c: StackWalker, and the other questions that the library asks about its callers. */
+#include "jdk/live_frames.h"
 #include "jdk/member_names.h"
 #include "jdk/stack_traces.h"
 #include "jdk/support.h"
@@ -17,7 +18,15 @@ typedef struct {
     StackWalker walker;
     bool has_frame;
     int32_t mode;
+    uint32_t lock_count; /* the entries of the lock list that belong to this frame and its callers */
 } Walk;
+
+static void advance(Walk *walk)
+{
+    uint32_t left_behind = walk->mode & WALK_LIVE_FRAMES ? frame_lock_count(walk->walker.position) : 0;
+    walk->lock_count -= left_behind < walk->lock_count ? left_behind : walk->lock_count;
+    walk->has_frame = walker_next_method(&walk->walker);
+}
 
 static bool describe_frame(Thread *thread, const Walk *walk, Handle info)
 {
@@ -33,7 +42,9 @@ static bool describe_frame(Thread *thread, const Walk *walk, Handle info)
     *member_flags = (*member_flags & ~MEMBER_FLAGS_MASK) | member_flags_of(method);
     if (!(walk->mode & WALK_CLASSES_ONLY))
         OBJECT_FIELD(int32_t, handle_get(info), INFO_OFFSET("bci")) = (int32_t)walk->walker.position.bci;
-    return true;
+    if (walk->mode & WALK_LIVE_FRAMES)
+        live_frame_fill(thread, &walk->walker, walk->lock_count, info);
+    return !thread_has_exception(thread);
 }
 
 /* The buffer's size, the first index to fill and the buffer are consecutive arguments. */
@@ -41,8 +52,7 @@ static int32_t fill_buffer(Thread *thread, Walk *walk, Arguments arguments, int3
 {
     int32_t start = argument(arguments, size_slot + 1).i;
     int32_t index = start;
-    for (; walk->has_frame && index < argument(arguments, size_slot).i;
-         walk->has_frame = walker_next_method(&walk->walker)) {
+    for (; walk->has_frame && index < argument(arguments, size_slot).i; advance(walk)) {
         HANDLE_SCOPE(thread);
         if (method_is_hidden(walk->walker.position.method) && !(walk->mode & WALK_SHOWING_HIDDEN))
             continue;
@@ -66,20 +76,18 @@ static Slot begin_walk(Thread *thread, Arguments arguments)
                                               "doStackWalk", "(JIIII)Ljava/lang/Object;");
     Method *consumer = known_method(thread, &consume);
     Walk walk = { .walker = walker_at_caller(thread), .has_frame = true, .mode = argument(arguments, 1).i };
-    if (walk.mode & WALK_LIVE_FRAMES) {
-        throw_new(thread, EXCEPTION_UNSUPPORTED_OPERATION, "LiveStackFrame is not implemented");
-        return RESULT_VOID;
-    }
+    walk.lock_count = (uint32_t)(thread->head.lock_top - thread->lock_base);
     SCRATCH_ARENA(scratch);
     const Object *continuation = argument_object(arguments, 4);
     if (continuation) {
+        walk.mode &= ~WALK_LIVE_FRAMES;
         walk.walker = continuation_inspect(&scratch, continuation).walker;
         walk.has_frame = walker_next_method(&walk.walker);
     }
     while (walk.has_frame && is_walking(walk.walker.position.method, consumer->holder))
-        walk.has_frame = walker_next_method(&walk.walker);
+        advance(&walk);
     for (int32_t i = 0; walk.has_frame && i < argument(arguments, 2).i; i++)
-        walk.has_frame = walker_next_method(&walk.walker);
+        advance(&walk);
     int32_t count = fill_buffer(thread, &walk, arguments, 5);
     if (thread_has_exception(thread))
         return RESULT_VOID;

@@ -68,6 +68,8 @@ static Slot collect(Thread *thread, Arguments)
 static Slot halt(Thread *thread, Arguments arguments)
 {
     pause_begin(thread);
+    if (system_hooks.exit)
+        system_hooks.exit(argument(arguments, 0).i);
     exit(argument(arguments, 0).i); // NOLINT(concurrency-mt-unsafe)
 }
 

@@ -1,6 +1,7 @@
 #include "jdk/thread_report.h"
 
 #include "heap/walk.h"
+#include "jdk/live_frames.h"
 #include "jdk/member_names.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
@@ -16,22 +17,6 @@ typedef struct {
     const HeldLock *first_lock;
     const HeldLock *lock_top;
 } LockingStack;
-
-/* Compilers end a synchronized block's range with a handler that stores the exception and unlocks. */
-static bool is_unlocking_handler(const Bytecode *code, const ExceptionHandler *row)
-{
-    constexpr uint32_t reach = 5;
-    uint32_t length = code->length - row->handler < reach ? code->length - row->handler : reach;
-    return !row->class_index && memchr(code->bytes + row->handler, OP_MONITOREXIT, length);
-}
-
-static uint32_t open_blocks(const Bytecode *code, uint32_t bci)
-{
-    uint32_t count = 0;
-    for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++)
-        count += row->start <= bci && bci < row->end && is_unlocking_handler(code, row);
-    return count;
-}
 
 static void take_lock(Thread *thread, Arena *arena, LockingStack *stack, int32_t depth, ThreadReport *report)
 {
@@ -52,9 +37,7 @@ static void deal_out_locks(Thread *thread, Arena *arena, LockingStack stack, Thr
     for (int32_t depth = 0; (uint32_t)depth < report->trace.count && walker_next_method(&stack.walker);) {
         const Method *method = stack.walker.position.method;
         uint32_t bci = stack.walker.position.bci;
-        const MethodBody *body = method->body;
-        for (uint32_t i = body ? open_blocks(&body->code, bci) : 0; i && newest_lock_is(&stack, LOCK_PLAIN);
-             i--)
+        for (uint32_t i = frame_block_lock_count(method, bci); i && newest_lock_is(&stack, LOCK_PLAIN); i--)
             take_lock(thread, arena, &stack, depth, report);
         if ((method->access & ACCESS_SYNCHRONIZED) && !(is_entering && bci == 0) &&
             newest_lock_is(&stack, LOCK_METHOD))

@@ -1,5 +1,6 @@
 #include "jdk/threads.h"
 
+#include "base/flags.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "sync/monitor.h"
@@ -55,7 +56,7 @@ static Thread *new_thread(size_t stack_size)
     Thread *thread = thread_create(stack_size);
     if (!thread)
         return nullptr;
-    thread->jni = &jni_functions;
+    thread->jni = flags.CheckJNICalls ? jni_checking_functions() : &jni_functions;
     thread->library = memory_allocate(MEMORY_THREADS, sizeof(ThreadLibrary));
     sync_prepare_thread(thread);
     return thread;

@@ -15,6 +15,10 @@ struct ThreadLibrary {
     VECTOR(Reference *) local_frames;
     const FrameLink *deleting_frame;
     const Reference *lowest_deleted;
+
+    /* For -Xcheck:jni. */
+    const char *unchecked_call; /* the function whose exception native code has yet to look for */
+    int32_t critical_depth;
 };
 
 /* Null unless it is alive, or a mounted virtual thread. The result is good until the caller's next safepoint,

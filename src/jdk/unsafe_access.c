@@ -3,6 +3,7 @@
  * and 2; a null base is address zero, so the sum serves for raw memory too.
  */
 #include "jdk/support.h"
+#include "observe/faults.h"
 
 #include <stdlib.h>
 
@@ -121,16 +122,14 @@ static Slot free_memory(Thread *, Arguments arguments)
     return RESULT_VOID;
 }
 
-static Slot set_memory(Thread *, Arguments arguments)
+static void set_bytes(Arguments arguments)
 {
     memset(place(arguments), argument(arguments, 6).i, argument(arguments, 4).bits);
-    return RESULT_VOID;
 }
 
-static Slot copy_memory(Thread *, Arguments arguments)
+static void copy_bytes(Arguments arguments)
 {
     memmove(place_at(arguments, 4), place_at(arguments, 1), argument(arguments, 7).bits);
-    return RESULT_VOID;
 }
 
 #define SWAP_EACH(bits, start, end)                                  \
@@ -141,9 +140,9 @@ static Slot copy_memory(Thread *, Arguments arguments)
         memcpy(unit, &value, sizeof value);                          \
     }
 
-static Slot copy_swapping(Thread *thread, Arguments arguments)
+static void copy_and_swap_bytes(Arguments arguments)
 {
-    copy_memory(thread, arguments);
+    copy_bytes(arguments);
     uint8_t *start = place_at(arguments, 4);
     const uint8_t *end = start + argument(arguments, 7).bits;
     int64_t unit_size = argument(arguments, 9).j;
@@ -154,7 +153,32 @@ static Slot copy_swapping(Thread *thread, Arguments arguments)
     } else {
         SWAP_EACH(64, start, end)
     }
+}
+
+/* Skipping each access past the end of a file would take too long. */
+static Slot run_until_fault(void (*operation)(Arguments arguments), Arguments arguments)
+{
+    jmp_buf escape;
+    mapped_file_escape = &escape;
+    if (_setjmp(escape) == 0)
+        operation(arguments);
+    mapped_file_escape = nullptr;
     return RESULT_VOID;
+}
+
+static Slot set_memory(Thread *, Arguments arguments)
+{
+    return run_until_fault(set_bytes, arguments);
+}
+
+static Slot copy_memory(Thread *, Arguments arguments)
+{
+    return run_until_fault(copy_bytes, arguments);
+}
+
+static Slot copy_swapping(Thread *, Arguments arguments)
+{
+    return run_until_fault(copy_and_swap_bytes, arguments);
 }
 
 // clang-format off

@@ -30,6 +30,8 @@ static void give_object(Thread *thread, const Object *object)
 void routine_POLL(Thread *thread)
 {
     thread_poll(thread);
+    if (UNLIKELY(thread->has_memory_fault))
+        thread_throw_memory_fault(thread);
 }
 
 /* ---- Throwing ---- */

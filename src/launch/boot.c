@@ -5,14 +5,13 @@
 #include "jdk/settings.h"
 #include "launch/options.h"
 #include "link/loader.h"
-#include "observe/crash.h"
+#include "observe/faults.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 
 static Arena arena = { .account = MEMORY_OTHER };
 static _Atomic bool was_created;
-static _Atomic bool is_running;
 
 /* This library is JAVA_HOME/lib/server/libjvm.so. */
 static const char *find_java_home(void)
@@ -98,12 +97,14 @@ static bool start_library(Thread *thread)
 [[noreturn]] static void fail_to_start(const char *complaint)
 {
     printf("Error occurred during initialization of VM\n%s\n", complaint);
+    if (system_hooks.abort)
+        system_hooks.abort();
     exit(1);
 }
 
 static Thread *start_vm(void)
 {
-    crash_install_handlers();
+    faults_install_handlers();
     metadata_initialize();
     const char *complaint = heap_initialize();
     if (complaint)
@@ -119,6 +120,8 @@ static Thread *start_vm(void)
     if (!start_library(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     library_start_signal_dispatch(thread);
+    if (flags.ManagementServer && !library_start_management_agent(thread))
+        fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     return thread;
 }
 
@@ -131,7 +134,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
     if (!options_apply(arguments))
         return JNI_EINVAL;
     set_vm_properties();
-    is_running = true;
+    vm_is_running = true;
     Thread *thread = start_vm();
     *vm = &the_java_vm;
     *env = (void *)thread_jni(thread);
@@ -141,10 +144,10 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
 
 JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count)
 {
-    if (is_running && capacity > 0)
+    if (vm_is_running && capacity > 0)
         vms[0] = &the_java_vm;
     if (count)
-        *count = is_running;
+        *count = vm_is_running;
     return JNI_OK;
 }
 

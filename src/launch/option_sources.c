@@ -1,5 +1,7 @@
 #include "launch/option_sources.h"
 
+#include "base/system.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -56,14 +58,28 @@ static bool add_from_file(Arena *arena, const char *path, OptionTexts *options)
     return is_good;
 }
 
+/* The VM's messages go to the standard streams even if the program offers a vfprintf. */
+static bool take_hook(const JavaVMOption *option)
+{
+    if (strcmp(option->optionString, "exit") == 0)
+        system_hooks.exit = (void (*)(int))option->extraInfo;
+    else if (strcmp(option->optionString, "abort") == 0)
+        system_hooks.abort = (void (*)(void))option->extraInfo;
+    else
+        return strcmp(option->optionString, "vfprintf") == 0;
+    return true;
+}
+
 /* A file cannot name another: there the option is unknown. */
 bool option_sources_gather(Arena *arena, const JavaVMInitArgs *arguments, OptionTexts *options)
 {
     OptionTexts direct = {};
     if (!add_from_environment(arena, "JAVA_TOOL_OPTIONS", &direct))
         return false;
-    for (int32_t i = 0; i < arguments->nOptions; i++)
-        VECTOR_PUSH(arena, &direct, arena_format(arena, "%s", arguments->options[i].optionString));
+    for (int32_t i = 0; i < arguments->nOptions; i++) {
+        if (!take_hook(&arguments->options[i]))
+            VECTOR_PUSH(arena, &direct, arena_format(arena, "%s", arguments->options[i].optionString));
+    }
     if (!add_from_environment(arena, "_JAVA_OPTIONS", &direct))
         return false;
     VECTOR_FOR_EACH (option, &direct) {

@@ -199,7 +199,14 @@ static bool refuse_unbuilt(const Option *option, const char *value)
     return false;
 }
 
+static bool configure_management(const Option *option, const char *rest)
+{
+    flags.ManagementServer = true;
+    return define_property(option, arena_format(&arena, "com.sun.management%s", rest));
+}
+
 static const Option options[] = {
+    { "-Dcom.sun.management", configure_management, nullptr, true },
     { "-D", define_property, nullptr, true },
     { "-XX:+ZGenerational", accept_with_warning, nullptr, false },
     { "-XX:-ZGenerational", accept_with_warning, nullptr, false },
@@ -316,6 +323,8 @@ static bool selects_one_collector(void)
 /* The flags that are other spellings of something else. */
 static bool apply_synonyms(void)
 {
+    if (flags.ManagementServer)
+        add_property(&(Option){ .detail = "jdk.module.addmods" }, "jdk.management.agent");
     if (flags.AutoBoxCacheMax)
         property_set("java.lang.Integer.IntegerCache.high",
                      arena_format(&arena, "%ld", flags.AutoBoxCacheMax));

@@ -163,6 +163,8 @@ void fields_lay_out_instance(Arena *scratch, Class *class, const ParsedClass *pa
         class_declared_field(class, symbol_of("referent"), nullptr)->offset = placement.offset;
         placement.offset += sizeof(Reference);
     }
+    uint32_t class_padding = parsed->annotations & ANNOTATION_CONTENDED ? CONTENDED_PADDING : 0;
+    placement.offset += class_padding;
     ReferenceRun plain = place_all(&placement);
     ReferenceRun contended = {};
     if (has_contended_field(class)) {
@@ -170,6 +172,8 @@ void fields_lay_out_instance(Arena *scratch, Class *class, const ParsedClass *pa
         placement.offset += CONTENDED_PADDING;
         contended = place_all(&placement);
         placement.offset += CONTENDED_PADDING;
+    } else {
+        placement.offset += class_padding;
     }
     class->fields_end = placement.offset;
     class->head.instance_size = (uint32_t)align_up(placement.offset, OBJECT_ALIGNMENT);

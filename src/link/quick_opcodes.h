@@ -17,7 +17,7 @@
     /* The operand is a resolved constant. The ANY forms check whether a class is initialized. */ \
     X(GET_ANY) X(PUT_ANY) X(GET_STATIC_WORD) X(GET_STATIC_LONG) X(GET_STATIC_ANY) X(PUT_STATIC_ANY) \
     X(CALL_STATIC) X(CALL_STATIC_ANY) X(CALL_DIRECT) X(CALL_VIRTUAL) X(CALL_INTERFACE) \
-    X(NEW_INSTANCE) X(CAST) X(IS_INSTANCE) X(LOAD_ROOT) X(LOAD_ROOT_WIDE) \
+    X(CALL_THROUGH_INTERFACE) X(NEW_INSTANCE) X(CAST) X(IS_INSTANCE) X(LOAD_ROOT) X(LOAD_ROOT_WIDE) \
     /* The operand indexes the body's linked calls. */ \
     X(CALL_LINKED) \
     /* aload_0 before a getfield that is not quick yet, and before a GET_WORD. */ \

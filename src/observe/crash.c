@@ -17,8 +17,6 @@ constexpr int32_t NATIVE_FRAME_LIMIT = 64;
 constexpr unsigned SAVING_SECONDS_LIMIT = 20;
 constexpr int32_t JAVA_FRAME_LIMIT = 128;
 
-static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT };
-
 /* A section of the report reads memory that may be broken. If it faults, the report goes on with the next. */
 static thread_local sigjmp_buf *section_escape;
 
@@ -57,9 +55,7 @@ static void print_java_frames(const mcontext_t *machine)
         return;
     fputs("\nJava frames:\n", output);
     FrameAnchor top = current_thread->head.top;
-    uintptr_t stack_pointer = (uintptr_t)machine->gregs[REG_RSP];
-    if (stack_pointer < (uintptr_t)current_thread->stack_base &&
-        stack_pointer + MEGABYTE / 16 > current_thread->real_stack_limit) {
+    if (thread_java_stack_contains(current_thread, (uintptr_t)machine->gregs[REG_RSP])) {
         fputc('\t', output);
         print_location((CodeAddress)machine->gregs[REG_RIP]);
         top.frame = (FrameLink *)machine->gregs[REG_RBP];
@@ -114,7 +110,7 @@ static AtomicFile begin_report_file(Arena *arena)
 }
 
 /* Standard error comes first, because saving allocates, and the C heap may be what is broken. */
-[[noreturn]] static void report(int number, const siginfo_t *information, const mcontext_t *machine)
+void crash_report(int number, const siginfo_t *information, const mcontext_t *machine)
 {
     static atomic_flag is_reporting = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&is_reporting))
@@ -134,30 +130,15 @@ static AtomicFile begin_report_file(Arena *arena)
     }
     alarm(0);
     error_commands_run(flags.OnError);
+    if (system_hooks.abort)
+        system_hooks.abort();
     if (!flags.CreateCoredumpOnCrash)
         _exit(1);
     abort();
 }
 
-static void handle_fault(int number, siginfo_t *information, void *context)
+void crash_escape_if_expected(void)
 {
-    mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
-    bool is_null_access = number == SIGSEGV && (uintptr_t)information->si_addr < NULL_GUARD_BYTES;
-    CodeAddress target =
-        is_null_access ? code_null_check_target((CodeAddress)machine->gregs[REG_RIP]) : nullptr;
-    if (target) {
-        machine->gregs[REG_RIP] = (greg_t)target;
-        return;
-    }
     if (section_escape)
         siglongjmp(*section_escape, 1);
-    report(number, information, machine);
-}
-
-void crash_install_handlers(void)
-{
-    struct sigaction action = { .sa_sigaction = handle_fault,
-                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
-    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
-        sigaction(fault_signals[i], &action, nullptr);
 }

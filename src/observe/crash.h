@@ -1,4 +1,8 @@
-/* crash.h: faults. Those that compiled code expects become exceptions, and the rest a report. */
+/* crash.h: the report of a fault that nobody expected. */
 #pragma once
 
-void crash_install_handlers(void);
+#include <signal.h>
+
+/* These two are for the signal handler. The first returns unless the faulting code was ready for a fault. */
+void crash_escape_if_expected(void);
+[[noreturn]] void crash_report(int number, const siginfo_t *information, const mcontext_t *machine);

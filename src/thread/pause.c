@@ -6,8 +6,10 @@
  * sees the other. Becoming SAFE is only a release store, and its wake-up can be missed, so the pausing
  * thread's wait has a short timeout.
  */
+#include "base/log.h"
 #include "thread/thread.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -16,6 +18,9 @@
 constexpr uint32_t SPINS_BEFORE_SLEEP = 200;
 constexpr long RECHECK_NANOSECONDS = 500000;
 
+PauseTotals pause_totals;
+static int64_t requested_at;
+static int64_t stopped_at;
 static _Atomic uint32_t arrivals;
 static _Atomic uint32_t ended_pauses;
 
@@ -64,6 +69,7 @@ void pause_begin(Thread *thread)
     thread_become_safe(thread);
     pthread_mutex_lock(&thread_list_lock);
     thread->state = THREAD_RUNNING;
+    requested_at = system_monotonic_nanoseconds();
     for (Thread *other = first_thread; other; other = other->next) {
         if (other != thread)
             other->head.stack_limit = STOP_REQUESTED;
@@ -72,12 +78,28 @@ void pause_begin(Thread *thread)
         if (other != thread)
             wait_until_safe(other);
     }
+    stopped_at = system_monotonic_nanoseconds();
+}
+
+static void account_for_pause(void)
+{
+    int64_t now = system_monotonic_nanoseconds();
+    pause_totals.count++;
+    pause_totals.nanoseconds += now - requested_at;
+    pause_totals.stopping_nanoseconds += stopped_at - requested_at;
+    LOG(SAFEPOINT, INFO,
+        "Safepoint \"Pause\", Reaching safepoint: %" PRId64 " ns, At safepoint: %" PRId64
+        " ns, Total: %" PRId64 " ns",
+        stopped_at - requested_at, now - stopped_at, now - requested_at);
 }
 
 void pause_end(Thread *)
 {
+    account_for_pause();
     for (Thread *other = first_thread; other; other = other->next)
-        atomic_store_explicit(&other->head.stack_limit, other->real_stack_limit, memory_order_release);
+        atomic_store_explicit(&other->head.stack_limit,
+                              other->has_memory_fault ? FAULT_PENDING : other->real_stack_limit,
+                              memory_order_release);
     pthread_mutex_unlock(&thread_list_lock);
     announce_change(&ended_pauses);
 }

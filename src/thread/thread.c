@@ -1,15 +1,18 @@
 /*
  * thread.c: a thread's life. One mapping holds all its memory, so that an idle thread touches few pages:
  *
- *     guard | spare | Java stack, growing down | Thread | local handles, growing up
+ *     guard | signal stack | spare | Java stack, growing down | Thread | local handles, growing up
  */
 #include "thread/thread.h"
 
 #include "base/flags.h"
 #include "code/stack_walker.h"
+#include "object/upcalls.h"
 
-/* Signal handlers and leaf routines run below the limit. */
-constexpr size_t SPARE_STACK = 64 * KILOBYTE;
+#include <signal.h>
+
+/* With a stack of its own, the crash report can be written when native code has overflowed the C stack. */
+constexpr size_t SIGNAL_STACK = 128 * KILOBYTE;
 constexpr size_t SPARE_C_STACK = 48 * KILOBYTE;
 constexpr size_t SMALLEST_STACK = 128 * KILOBYTE;
 constexpr size_t HANDLE_BYTES = 16 * MEGABYTE;
@@ -57,7 +60,7 @@ Thread *thread_create(size_t stack_size)
         wanted = GIGABYTE;
     size_t java_stack =
         align_up(wanted < SMALLEST_STACK ? SMALLEST_STACK : wanted, PAGE_BYTES) * STACK_FACTOR;
-    size_t stack_part = PAGE_BYTES + SPARE_STACK + java_stack;
+    size_t stack_part = PAGE_BYTES + SIGNAL_STACK + SPARE_STACK + java_stack;
     uint8_t *mapping = take_mapping(stack_part + HANDLE_BYTES);
     if (!mapping)
         return nullptr;
@@ -70,7 +73,7 @@ Thread *thread_create(size_t stack_size)
     thread->handle_top = thread->handle_base;
     thread->handle_end = (Reference *)(mapping + thread->mapping_size);
     thread->stack_base = (uint8_t *)thread;
-    thread->real_stack_limit = (uintptr_t)mapping + PAGE_BYTES + SPARE_STACK;
+    thread->real_stack_limit = (uintptr_t)mapping + PAGE_BYTES + SIGNAL_STACK + SPARE_STACK;
     thread->head.stack_limit = thread->real_stack_limit;
     thread->head.top.stack_pointer = thread->stack_base;
     memory_charge(MEMORY_THREADS, sizeof *thread);
@@ -94,8 +97,19 @@ static uintptr_t c_stack_bottom(void)
     return (uintptr_t)bottom;
 }
 
+/* A thread that comes from another runtime keeps the signal stack that it has. */
+static void give_signal_stack(Thread *thread)
+{
+    stack_t earlier;
+    sigaltstack(&(stack_t){ .ss_sp = mapping_of(thread) + PAGE_BYTES, .ss_size = SIGNAL_STACK }, &earlier);
+    thread->has_signal_stack = earlier.ss_flags & SS_DISABLE;
+    if (!thread->has_signal_stack)
+        sigaltstack(&earlier, nullptr);
+}
+
 void thread_attach(Thread *thread)
 {
+    give_signal_stack(thread);
     current_thread = thread;
     thread->system_thread = pthread_self();
     thread->c_stack_limit = c_stack_bottom() + SPARE_C_STACK;
@@ -119,6 +133,8 @@ void thread_detach(Thread *thread)
             thread->next->previous = thread->previous;
     }
     current_thread = nullptr;
+    if (thread->has_signal_stack)
+        sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, nullptr);
     thread_destroy(thread);
 }
 
@@ -149,4 +165,19 @@ void thread_visit_roots(Thread *thread, RootVisitor *visitor)
     for (HeldLock *lock = thread->lock_base; lock < thread->head.lock_top; lock++)
         visitor->visit(visitor, &lock->object);
     stack_visit_roots(&thread->head.top, visitor);
+}
+
+void thread_note_memory_fault(Thread *thread)
+{
+    thread->has_memory_fault = true;
+    atomic_compare_exchange_strong(&thread->head.stack_limit, &(uintptr_t){ thread->real_stack_limit },
+                                   FAULT_PENDING);
+}
+
+void thread_throw_memory_fault(Thread *thread)
+{
+    thread->has_memory_fault = false;
+    atomic_compare_exchange_strong(&thread->head.stack_limit, &(uintptr_t){ FAULT_PENDING },
+                                   thread->real_stack_limit);
+    throw_new(thread, EXCEPTION_INTERNAL, "a fault occurred in an unsafe memory access operation");
 }

@@ -23,6 +23,8 @@ struct Thread {
     const struct JNINativeInterface_ *jni; /* a JNIEnv * points here */
     _Atomic ThreadState state;
     bool is_daemon;
+    bool has_signal_stack;
+    bool has_memory_fault;
 
     Reference *handle_top; /* local handles are a stack */
     Reference *handle_base;
@@ -46,6 +48,14 @@ struct Thread {
 };
 
 extern thread_local Thread *current_thread;
+
+/* Leaf routines, other libraries' signal handlers and @ReservedStackAccess methods run below the limit. */
+constexpr size_t SPARE_STACK = 64 * KILOBYTE;
+
+static inline bool thread_java_stack_contains(const Thread *thread, uintptr_t address)
+{
+    return address < (uintptr_t)thread->stack_base && address + SPARE_STACK > thread->real_stack_limit;
+}
 
 /* Null if memory is short. `stack_size` 0 means ThreadStackSize. */
 Thread *thread_create(size_t stack_size);
@@ -87,6 +97,12 @@ static inline void thread_throw(Thread *thread, const Object *exception)
     thread->head.exception = reference_encode(exception);
 }
 
+/* An access that faults in a mapped file is skipped. Then the stack limit is FAULT_PENDING until the thread
+ * polls, calls a method or leaves a native one, and throws there. The first is for the signal handler. */
+constexpr uintptr_t FAULT_PENDING = UINTPTR_MAX - 1;
+void thread_note_memory_fault(Thread *thread);
+void thread_throw_memory_fault(Thread *thread);
+
 /* ---- Pauses ---- */
 
 constexpr uintptr_t STOP_REQUESTED = UINTPTR_MAX;
@@ -94,6 +110,14 @@ constexpr uintptr_t STOP_REQUESTED = UINTPTR_MAX;
 /* Returns when every other thread is SAFE. It is itself a safepoint: another pause may come first. */
 void pause_begin(Thread *thread);
 void pause_end(Thread *thread);
+
+typedef struct {
+    int64_t count;
+    int64_t nanoseconds;
+    int64_t stopping_nanoseconds; /* the part of that spent waiting for threads to stop */
+} PauseTotals;
+
+extern PauseTotals pause_totals;
 
 void thread_wait_out_pause(Thread *thread);
 

@@ -1,0 +1,9 @@
+/* faults.h: the signals by which the processor reports a fault. */
+#pragma once
+
+#include <setjmp.h>
+
+void faults_install_handlers(void);
+
+/* While this is set, a fault in a mapped file returns to it. The InternalError is still to be thrown. */
+extern thread_local jmp_buf *mapped_file_escape;
