@@ -33,6 +33,17 @@ static inline bool start_needs_attention(const Thread *thread, const FrameLink *
                atomic_load_explicit(&thread->head.stack_limit, memory_order_relaxed);
 }
 
+/* Outside its try block, ScopedValue's runWith is restoring the bindings. */
+static bool is_unbinding(CodePosition position)
+{
+    const Method *method = position.method;
+    if (!method->holder->is_trusted || !symbol_is(method->name, "runWith") ||
+        !symbol_is(method->holder->name, "java/lang/ScopedValue$Carrier"))
+        return false;
+    const ExceptionHandler *first = method->body->code.handlers;
+    return position.bci >= first->end;
+}
+
 /* A lock's methods must not be left half done, so they and their callees may go on past the stack's limit. */
 static bool may_use_reserve(const Thread *thread, uintptr_t frame_end)
 {
@@ -42,7 +53,8 @@ static bool may_use_reserve(const Thread *thread, uintptr_t frame_end)
     StackWalker walker = walker_start(&thread->head.top);
     walker_next_method(&walker);
     for (uint32_t depth = 0; depth < deepest_call && walker_next_method(&walker); depth++) {
-        if (walker.position.method->annotations & ANNOTATION_RESERVED_STACK_ACCESS)
+        if ((walker.position.method->annotations & ANNOTATION_RESERVED_STACK_ACCESS) ||
+            is_unbinding(walker.position))
             return true;
     }
     return false;
