@@ -40,6 +40,12 @@ collect_sources(pure_sources base classfile layout compiler)
 add_library(pure STATIC ${pure_sources})
 target_link_libraries(pure PUBLIC m)
 
+# The disassembler is loaded only when it is needed, by its file's name.
+find_library(zydis Zydis REQUIRED)
+file(REAL_PATH ${zydis} zydis_file)
+get_filename_component(zydis_name ${zydis_file} NAME)
+target_compile_definitions(pure PRIVATE ZYDIS_LIBRARY="${zydis_name}" PUBLIC REPRISE_VERSION="${PROJECT_VERSION}")
+
 collect_sources(vm_sources object code thread heap sync link interpret jit observe jdk launch)
 if(vm_sources)
     include(cmake/Image.cmake)

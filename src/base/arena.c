@@ -21,6 +21,8 @@ void arena_grow(Arena *arena, size_t size)
         chunk_size = LARGEST_ORDINARY_CHUNK;
     if (chunk_size < size + sizeof(ArenaChunk))
         chunk_size = size + sizeof(ArenaChunk);
+    if (arena->on_limit && arena->size + chunk_size > arena->limit)
+        arena->on_limit();
 
     ArenaChunk *chunk = malloc(chunk_size);
     if (!chunk)

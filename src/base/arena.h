@@ -16,6 +16,8 @@ typedef struct {
     uint8_t *end;
     ArenaChunk *chunks;
     size_t size; /* of all chunks */
+    size_t limit;
+    void (*on_limit)(void); /* if not null, called before it grows past the limit */
     MemoryAccount account;
 } Arena;
 

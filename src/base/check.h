@@ -16,6 +16,12 @@
 /* Prints the message and aborts, which produces the crash report. */
 [[noreturn]] PRINTF_LIKE(3) void fatal_at(const char *file, int line, const char *format, ...);
 
+/* If set, sees the calling thread's message first, and need not return. */
+extern thread_local void (*fatal_interceptor)(const char *message);
+
+/* For the crash report: "file:line: message", or empty. */
+extern char fatal_message[];
+
 #define FATAL(...) fatal_at(__FILE_NAME__, __LINE__, __VA_ARGS__)
 
 /* Checked in every build, so keep it out of the hottest loops. */

@@ -58,9 +58,11 @@ const void *oracle_ask(Oracle *oracle, Question question)
     if (entry)
         return entry->answer;
     entry = answer_log_add(oracle, question);
+    oracle->is_asking = true;
     if (oracle->source)
         oracle->source(oracle, &entry->question, entry->answer);
     else if (!oracle->first_unrecorded)
         oracle->first_unrecorded = entry;
+    oracle->is_asking = false;
     return entry->answer;
 }

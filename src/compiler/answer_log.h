@@ -47,6 +47,7 @@ struct Oracle {
     LoggedAnswer **buckets;
     uint32_t bucket_count;
     uint32_t count;
+    volatile bool is_asking;              /* the source is giving the last answer */
     const LoggedAnswer *first_unrecorded; /* in a replay: what the recorded compilation never asked */
 };
 

@@ -32,6 +32,26 @@ typedef enum : uint8_t {
     CPU_FEATURE_COUNT
 } CpuFeature;
 
+/* This table and the like end with null. */
+extern const char *const cpu_feature_names[];
+
+/* For trying out what happens when a compiler breaks: each strikes at the end of a compilation. */
+#define INJECTED_FAULTS(X)    \
+    X(NONE, "none")           \
+    X(ACCESS, "access")       \
+    X(CHECK, "check")         \
+    X(RECURSION, "recursion") \
+    X(LOOP, "loop")           \
+    X(ALLOCATION, "allocation")
+
+typedef enum : uint8_t {
+#define X(name, text) FAULT_##name,
+    INJECTED_FAULTS(X)
+#undef X
+} InjectedFault;
+
+extern const char *const injected_fault_names[];
+
 constexpr int32_t NORMAL_ENTRY = -1;
 
 /* HotSpot's numbers. */
@@ -48,17 +68,38 @@ typedef struct {
     int32_t entry_bci;        /* NORMAL_ENTRY, or a loop header for on-stack replacement */
     uint32_t cpu_features;    /* a bit for each CpuFeature */
     uint32_t disabled_passes; /* a bit for each row of the optimizer's pass table */
+    uint32_t memory_limit;    /* in bytes; 0 means the default */
     uint8_t level;
     bool verify; /* check the IR after every pass */
-} CompileRequest;
+    bool avoids_inlining;
+    bool is_sabotaged;
+    InjectedFault injected_fault;
+} CompileRequest; /* A replay file keeps the members that replay/shapes.c lists. */
 
-typedef struct {
+typedef enum : uint8_t {
+    COMPILATION_UNFINISHED,
+    COMPILATION_DONE,
+    COMPILATION_DECLINED,
+    COMPILATION_CRASHED, /* see guard.h */
+} CompilationOutcome;
+
+typedef struct Compilation {
     CompileRequest request;
     Arena *arena;
     Oracle *oracle;
-    FILE *trace; /* if not null, receives the IR and the inlining decisions */
+
+    /* For onlookers. Any may be null, and none changes the code. */
+    FILE *trace;             /* receives the IR */
+    const char *traced_pass; /* after only this pass, unless it is "all" */
+    FILE *inlining_trace;
+    void (*pass_ended)(struct Compilation *compilation);
+
     CompiledCode code;
+    const char *pass; /* the one that is running */
     const char *failure;
+    CompilationOutcome outcome;
+    bool survives_crashes;
+    char crash_description[256];
     jmp_buf escape;
 } Compilation;
 
@@ -72,6 +113,25 @@ bool compilation_run(Compilation *compilation);
 
 /* Gives up from any depth. The method stays at a lower level. */
 [[noreturn]] void compilation_abandon(Compilation *compilation, const char *reason);
+
+typedef struct {
+    MethodId callee;
+    uint32_t bci;
+    uint32_t nesting;
+    bool is_inlined;
+    const char *reason;
+} InliningRemark;
+
+/* Needs an inlining_trace. */
+void compilation_trace_inlining(const Compilation *compilation, InliningRemark remark);
+
+extern const char *const optimizer_pass_names[];
+
+/* The bits of the optional passes of this name, for `disabled_passes`; 0 if there is none. */
+uint32_t optimizer_optional_passes(const char *name);
+
+/* What stands for `avoids_inlining` where users name passes. */
+#define INLINING_PASS "inlining"
 
 void baseline_compile(Compilation *compilation);
 void optimizer_compile(Compilation *compilation);

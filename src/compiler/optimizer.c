@@ -13,10 +13,30 @@ static const struct {
 #undef PASS
 };
 
+static_assert(COUNT_OF(passes) <= 32);
+
+const char *const optimizer_pass_names[] = {
+#define PASS(name, ...) name,
+#include "compiler/passes/passes.def"
+#undef PASS
+    nullptr
+};
+
+uint32_t optimizer_optional_passes(const char *name)
+{
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < COUNT_OF(passes); i++)
+        bits |= (uint32_t)(passes[i].is_optional && strcmp(passes[i].name, name) == 0) << i;
+    return bits;
+}
+
 static void check_and_trace(Graph *graph, const char *pass)
 {
     Compilation *compilation = graph->compilation;
-    if (compilation->trace) {
+    if (compilation->pass_ended)
+        compilation->pass_ended(compilation);
+    const char *wanted = compilation->traced_pass;
+    if (compilation->trace && (!wanted || strcmp(wanted, "all") == 0 || strcmp(wanted, pass) == 0)) {
         fprintf(compilation->trace, "; after %s\n", pass);
         graph_print(graph, compilation->trace);
         fflush(compilation->trace);
@@ -35,8 +55,10 @@ void optimizer_compile(Compilation *compilation)
     for (uint32_t i = 0; i < COUNT_OF(passes); i++) {
         if (passes[i].is_optional && (compilation->request.disabled_passes >> i & 1))
             continue;
+        compilation->pass = passes[i].name;
         passes[i].run(graph);
         check_and_trace(graph, passes[i].name);
     }
+    compilation->pass = "generate";
     backend_generate(graph);
 }

@@ -35,6 +35,14 @@ typedef struct {
     bool has_finalizer; /* must be allocated by ROUTINE_NEW_INSTANCE */
 } ClassInfo;
 
+/* What the user has asked for, where this compilation meets a call of the method. */
+typedef enum : uint8_t {
+    COMMAND_NONE,
+    COMMAND_INLINE,
+    COMMAND_DONT_INLINE,
+    COMMAND_BLACKHOLE, /* not inlined either, so that its arguments stay alive */
+} InlineCommand;
+
 typedef struct {
     const char *name;
     const char *descriptor;
@@ -43,6 +51,7 @@ typedef struct {
     AccessFlags access;
     VmAnnotations annotations;
     Intrinsic intrinsic;
+    InlineCommand command;
     bool has_run;         /* so its code can be asked for */
     bool is_leaf_routine; /* its entry is tuned C code, which beats inlining the bytecode */
 } MethodInfo;

@@ -50,13 +50,15 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
             .method = live_method_id(&live, body->method),
             .entry_bci = entry_bci,
             .cpu_features = cpu_features_in_use(),
-            .disabled_passes = live.is_optimizing ? (uint32_t)flags.DisabledPasses : !flags.Inline,
+            .disabled_passes = (uint32_t)flags.DisabledPasses,
+            .avoids_inlining = !flags.Inline,
             .level = level,
             .verify = flags.VerifyIR,
         },
         .arena = &arena,
         .oracle = &live.oracle,
         .trace = flags.PrintIR ? stdout : nullptr,
+        .inlining_trace = flags.PrintIR ? stdout : nullptr,
     };
     report_compilation_start(&task);
     CompileVerdict verdict = compile_and_install(&compilation, &live, &task);

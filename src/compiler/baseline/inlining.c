@@ -16,6 +16,8 @@ constexpr uint32_t DEEPEST_INLINING = 8;
 /* So that the callee has some to work with. */
 constexpr int MOST_FROZEN_REGISTERS = 5;
 
+static const char NEEDS_A_FRAME[] = "callee needs a frame";
+
 /* How much of everything there was. */
 typedef struct {
     uint32_t offset;
@@ -65,31 +67,53 @@ bool baseline_avoid_in_inlined(Baseline *self)
 
 /* ---- Choosing ---- */
 
-static bool is_candidate(const Baseline *self, MethodId method, const MethodInfo *info)
+/* Null if it is worth trying. */
+static const char *find_objection(const Baseline *self, const CallInfo *call)
 {
-    VECTOR_FOR_EACH (rejected, &self->rejected) {
-        if (rejected->index == method.index)
-            return false;
+    const MethodInfo *info = oracle_method(self->oracle, call->method);
+    if (self->compilation->request.avoids_inlining)
+        return "inlining is off";
+    if (info->command >= COMMAND_DONT_INLINE)
+        return "disallowed by CompileCommand";
+    if (call->dispatch == DISPATCH_INTERFACE)
+        return "no static binding";
+    if (self->scope->depth >= DEEPEST_INLINING)
+        return "too deep";
+    if (!baseline_has_intrinsic(self, info)) {
+        if (info->code_length == 0 || info->is_leaf_routine)
+            return "not bytecode";
+        if (info->code_length > (info->command == COMMAND_INLINE ? INLINING_BUDGET : LARGEST_CALLEE))
+            return "callee is too large";
+        if (!info->has_run)
+            return "never run";
+        if (info->access & ACCESS_SYNCHRONIZED)
+            return NEEDS_A_FRAME;
+        if (info->annotations & ANNOTATION_DONT_INLINE)
+            return "annotated";
     }
-    if (baseline_has_intrinsic(self, info))
-        return true;
-    return info->has_run && info->code_length > 0 && info->code_length <= LARGEST_CALLEE &&
-           !info->is_leaf_routine && !(info->access & ACCESS_SYNCHRONIZED) &&
-           !(info->annotations & ANNOTATION_DONT_INLINE);
+    VECTOR_FOR_EACH (rejected, &self->rejected) {
+        if (rejected->index == call->method.index)
+            return NEEDS_A_FRAME;
+    }
+    bool is_bound =
+        call->dispatch != DISPATCH_VIRTUAL ||
+        (!oracle_class(self->oracle, call->named_class)->is_secondary &&
+         oracle_sole_target(self->oracle, call->named_class, call->method).index == call->method.index);
+    return is_bound ? nullptr : "no static binding";
 }
 
-static MethodId choose_target(const Baseline *self, const CallInfo *call)
+/* Only the outermost calls are reported, since what they bring in stands or falls with them. */
+static void trace_decision(const Baseline *self, const CallInfo *call, const char *objection)
 {
-    if (self->compilation->request.disabled_passes || call->dispatch == DISPATCH_INTERFACE ||
-        self->scope->depth >= DEEPEST_INLINING ||
-        !is_candidate(self, call->method, oracle_method(self->oracle, call->method)))
-        return (MethodId){};
-    if (call->dispatch != DISPATCH_VIRTUAL)
-        return call->method;
-    if (oracle_class(self->oracle, call->named_class)->is_secondary)
-        return (MethodId){};
-    MethodId target = oracle_sole_target(self->oracle, call->named_class, call->method);
-    return target.index == call->method.index ? target : (MethodId){};
+    if (!self->compilation->inlining_trace)
+        return;
+    const MethodInfo *info = oracle_method(self->oracle, call->method);
+    const char *reason = baseline_has_intrinsic(self, info) ? "intrinsic"
+                         : info->command == COMMAND_INLINE  ? "force inline by CompileCommand"
+                                                            : "small";
+    compilation_trace_inlining(
+        self->compilation,
+        (InliningRemark){ call->method, self->root->bci, 0, !objection, objection ? objection : reason });
 }
 
 /* ---- One callee ---- */
@@ -256,11 +280,14 @@ static bool try_outermost(Baseline *self, const CallInfo *call, uint32_t base)
 
 bool baseline_try_inlining(Baseline *self, const CallInfo *call, uint32_t base)
 {
-    if (!choose_target(self, call).index)
-        return false;
-    if (!self->attempt)
-        return try_outermost(self, call, base);
-    if (leads_to_throw(self->scope))
+    const char *objection = find_objection(self, call);
+    if (!self->attempt) {
+        if (!objection && !try_outermost(self, call, base))
+            objection = NEEDS_A_FRAME;
+        trace_decision(self, call, objection);
+        return !objection;
+    }
+    if (objection || leads_to_throw(self->scope))
         return false;
     if (call->dispatch == DISPATCH_VIRTUAL)
         baseline_check_receiver(self, base);

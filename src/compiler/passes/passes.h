@@ -7,3 +7,4 @@
 void simplify(Graph *graph);
 void remove_dead_code(Graph *graph);
 void remove_barriers(Graph *graph);
+void sabotage(Graph *graph);

@@ -27,15 +27,16 @@ static void emit_call(Translator *translator, const Call *call)
     translate_add_outcome(translator, call->outcomes, call->result == KIND_VOID ? nullptr : node);
 }
 
-static void trace_decision(const Translator *translator, const MethodInfo *callee, InliningDecision decision)
+static void trace_decision(const Translator *translator, MethodId callee, InliningDecision decision)
 {
-    FILE *trace = translator->graph->compilation->trace;
-    if (!trace)
+    const Compilation *compilation = translator->graph->compilation;
+    const Activation *caller = translator->activation;
+    if (!compilation->inlining_trace)
         return;
-    fprintf(trace, "%*s@ %u %s.%s (%u bytes, frequency %.3g) %s: %s\n",
-            (int)translator->activation->nesting * 2, "", translator->activation->bci,
-            oracle_class(translator->oracle, callee->holder)->name, callee->name, callee->code_length,
-            translator->builder.block->frequency, decision.inlines ? "inlined" : "called", decision.reason);
+    const char *reason = arena_format(compilation->arena, "%s (frequency %.3g)", decision.reason,
+                                      translator->builder.block->frequency);
+    compilation_trace_inlining(
+        compilation, (InliningRemark){ callee, caller->bci, caller->nesting, decision.inlines, reason });
 }
 
 /* With a constant handle or member, invokeBasic and the linkers are calls of what that stands for. */
@@ -83,7 +84,7 @@ static void call_known_target(Translator *translator, Call call, MethodId target
         return;
     }
     InliningDecision decision = inlining_decide(translator, &call, translator->builder.block->frequency);
-    trace_decision(translator, info, decision);
+    trace_decision(translator, call.method, decision);
     if (decision.inlines)
         translate_inlined(translator, &call, decision.is_forced);
     else

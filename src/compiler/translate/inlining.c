@@ -76,6 +76,10 @@ InliningDecision inlining_decide(Translator *translator, const Call *call, float
         return refuse("not bytecode");
     if (!callee->has_run)
         return refuse("never run");
+    if (translator->graph->compilation->request.avoids_inlining)
+        return refuse("inlining is off");
+    if (callee->command >= COMMAND_DONT_INLINE)
+        return refuse("disallowed by CompileCommand");
     if (callee->annotations & ANNOTATION_DONT_INLINE)
         return refuse("annotated");
     if ((callee->annotations & ANNOTATION_CHANGES_CURRENT_THREAD) && !translator->changes_current_thread)
@@ -86,6 +90,8 @@ InliningDecision inlining_decide(Translator *translator, const Call *call, float
         return accept_because("annotated", true);
     if (count_recursion(translator, call->method) > RECURSION_LIMIT)
         return refuse("recursive");
+    if (callee->command == COMMAND_INLINE)
+        return accept_because("force inline by CompileCommand", true);
     if (is_exception_constructor(translator, callee))
         return refuse("makes an exception");
     if (callee->code_length <= TRIVIAL_SIZE)
