@@ -114,3 +114,28 @@ const char *system_expand_path(Arena *arena, const char *pattern)
     return arena_format(arena, "%.*s%s%s", (int)(mark - pattern), pattern, value,
                         system_expand_path(arena, mark + length));
 }
+
+const char *system_shell_word(Arena *arena, const char *text)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
+    if (*text && !text[strspn(text, plain)])
+        return text;
+    char *word = arena_allocate(arena, strlen(text) * 4 + 3);
+    char *next = stpcpy(word, "'");
+    for (; *text; text++)
+        next = stpcpy(next, *text == '\'' ? "'\\''" : (char[]){ *text, '\0' });
+    *next = '\'';
+    return word;
+}
+
+bool system_start_thread(void *(*run)(void *), size_t stack_size)
+{
+    pthread_attr_t attributes;
+    pthread_t system_thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    bool has_started = pthread_create(&system_thread, &attributes, run, nullptr) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}

@@ -20,6 +20,12 @@ const char *system_host_name(Arena *arena);
 /* Replaces %p with the process id, %t with the time, %hn with the host's name, and %% with %. */
 const char *system_expand_path(Arena *arena, const char *pattern);
 
+/* The text as one word for a shell, quoted only if it must be. */
+const char *system_shell_word(Arena *arena, const char *text);
+
+/* A detached thread that the VM does not know of. False if the system has none to spare. */
+bool system_start_thread(void *(*run)(void *), size_t stack_size);
+
 /* What a program that embeds the VM wants called before the process ends. Either may be null. */
 typedef struct {
     void (*exit)(int status);

@@ -20,6 +20,7 @@ static uint8_t *cache;
 static uint16_t *granules_to_end; /* 0 where free */
 static uint32_t granule_limit;
 static _Atomic uint32_t granules_touched;
+static _Atomic uint32_t granules_used;
 static VECTOR(FreeRun) free_runs;
 static uint32_t next_run;
 
@@ -37,9 +38,9 @@ static void reserve(void)
         FATAL("could not reserve %zu bytes for the code cache", size);
 }
 
-static bool take_free_run(uint32_t count, uint32_t *first)
+static bool take_free_run(uint32_t count, uint32_t search_limit, uint32_t *first)
 {
-    for (uint32_t tried = 0; tried < SEARCH_LIMIT && tried < free_runs.count; tried++, next_run++) {
+    for (uint32_t tried = 0; tried < search_limit && tried < free_runs.count; tried++, next_run++) {
         next_run %= free_runs.count;
         FreeRun *run = &free_runs.items[next_run];
         if (run->count < count)
@@ -66,14 +67,16 @@ uint8_t *code_cache_allocate(size_t size, InstalledCode *owner)
         reserve();
     uint32_t count = (uint32_t)(align_up(size + sizeof(InstalledCode *), GRANULE) / GRANULE);
     uint32_t first;
-    if (!take_free_run(count, &first)) {
-        if (count > granule_limit - granules_touched)
+    bool has_fresh_room = count <= granule_limit - granules_touched;
+    if (!take_free_run(count, has_fresh_room ? SEARCH_LIMIT : UINT32_MAX, &first)) {
+        if (!has_fresh_room)
             return nullptr;
         first = atomic_fetch_add(&granules_touched, count);
         memory_charge(MEMORY_CODE, (ptrdiff_t)(count * GRANULE));
     }
     for (uint32_t i = 0; i < count; i++)
         granules_to_end[first + i] = (uint16_t)(count - i);
+    granules_used += count;
     *owner_slot(first) = owner;
     return cache + first * GRANULE;
 }
@@ -81,6 +84,7 @@ uint8_t *code_cache_allocate(size_t size, InstalledCode *owner)
 void code_cache_release(const uint8_t *start)
 {
     uint16_t *map = &granules_to_end[(size_t)(start - cache) / GRANULE];
+    granules_used -= *map;
     memset(map, 0, *map * sizeof *map);
 }
 
@@ -96,6 +100,12 @@ void code_cache_gather_free_space(void)
         else
             granule += granules_to_end[granule];
     }
+}
+
+CodeCacheUsage code_cache_usage(void)
+{
+    return (CodeCacheUsage){ cache ? granule_limit * GRANULE : flags.ReservedCodeCacheSize,
+                             granules_used * GRANULE, granules_touched * GRANULE };
 }
 
 bool code_cache_contains(CodeAddress pc)

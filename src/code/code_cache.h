@@ -13,3 +13,11 @@ void code_cache_release(const uint8_t *start);
 void code_cache_gather_free_space(void);
 
 bool code_cache_contains(CodeAddress pc);
+
+typedef struct {
+    size_t size;
+    size_t used;
+    size_t most_used;
+} CodeCacheUsage;
+
+CodeCacheUsage code_cache_usage(void);

@@ -72,7 +72,8 @@ struct InstalledCode {
     uint32_t record_size; /* with the tables, which follow it */
     uint32_t frame_size;
     uint32_t compile_id;
-    uint32_t exits; /* how often baseline code left for the interpreter; racy */
+    uint32_t exits;          /* how often baseline code left for the interpreter; racy */
+    int32_t countdowns_seen; /* their sum, at the last eviction */
     int32_t entry_bci;
     Reference keeper; /* which its frames show to the collector */
     uint8_t level;

@@ -65,6 +65,15 @@ static void note_spent_memory(void)
 
 /* ---- Faults on request ---- */
 
+InjectedFault injected_fault_named(const char *name)
+{
+    for (InjectedFault fault = FAULT_NONE; injected_fault_names[fault]; fault++) {
+        if (strcmp(injected_fault_names[fault], name) == 0)
+            return fault;
+    }
+    return FAULT_NONE;
+}
+
 __attribute__((noinline, disable_tail_calls)) static uint32_t recurse(const volatile uint32_t *depth)
 {
     return *depth == UINT32_MAX ? 0 : recurse(&(uint32_t){ *depth + 1 });

@@ -52,6 +52,9 @@ typedef enum : uint8_t {
 
 extern const char *const injected_fault_names[];
 
+/* FAULT_NONE if there is none of that name. */
+InjectedFault injected_fault_named(const char *name);
+
 constexpr int32_t NORMAL_ENTRY = -1;
 
 /* HotSpot's numbers. */

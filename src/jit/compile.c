@@ -1,9 +1,13 @@
 #include "jit/compile.h"
 
 #include "base/flags.h"
+#include "jit/control/control.h"
 #include "jit/installer.h"
+#include "jit/replay_data.h"
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
+
+#include <stdlib.h>
 
 static _Atomic uint32_t compilations_so_far;
 
@@ -22,17 +26,44 @@ static bool run_compiler(Compilation *compilation, LiveOracle *live)
 static CompileVerdict compile_and_install(Compilation *compilation, LiveOracle *live, CompileTask *task)
 {
     if (!run_compiler(compilation, live))
-        return COMPILE_FAILED;
+        return compilation->outcome == COMPILATION_CRASHED ? COMPILE_CRASHED : COMPILE_FAILED;
     switch (install_code(compilation, live, task->id, &task->code)) {
     case INSTALL_DONE:
         return COMPILE_DONE;
     case INSTALL_STALE:
         compilation->failure = "an assumption no longer holds";
         return COMPILE_STALE;
+    case INSTALL_TOO_LARGE:
+        compilation->failure = "its code is too large";
+        return COMPILE_FAILED;
     case INSTALL_NO_ROOM:
         compilation->failure = "no room in the code cache";
     }
-    return COMPILE_FAILED;
+    return COMPILE_NO_ROOM;
+}
+
+static Compilation prepare(const CompileTask *task, LiveOracle *live)
+{
+    const Method *method = task->body->method;
+    PassSet skipped = control_disabled_passes(method, task->level);
+    const OptionValue *limit = control_find(method, task->level, OPTION_MEMORY_LIMIT);
+    return (Compilation){
+        .request = {
+            .method = live_method_id(live, method),
+            .entry_bci = task->entry_bci,
+            .cpu_features = cpu_features_in_use(),
+            .disabled_passes = skipped.bits,
+            .memory_limit = limit ? (uint32_t)llabs(limit->number) : 0,
+            .level = task->level,
+            .verify = flags.VerifyIR,
+            .avoids_inlining = skipped.has_inlining,
+            .is_sabotaged = control_is_on(method, task->level, OPTION_SABOTAGE, false),
+            .injected_fault = task->id == flags.CICrashAt ? injected_fault_named(flags.CICrashKind) : FAULT_NONE,
+        },
+        .arena = live->oracle.arena,
+        .oracle = &live->oracle,
+        .survives_crashes = !flags.AbortOnCompilerCrash && !(limit && limit->number < 0),
+    };
 }
 
 CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci)
@@ -43,26 +74,18 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
 
     Arena arena = { .account = MEMORY_COMPILER };
     LiveOracle live;
-    live_oracle_start(&live, thread, &arena);
-    live.is_optimizing = level == OPTIMIZED_LEVEL;
-    Compilation compilation = {
-        .request = {
-            .method = live_method_id(&live, body->method),
-            .entry_bci = entry_bci,
-            .cpu_features = cpu_features_in_use(),
-            .disabled_passes = (uint32_t)flags.DisabledPasses,
-            .avoids_inlining = !flags.Inline,
-            .level = level,
-            .verify = flags.VerifyIR,
-        },
-        .arena = &arena,
-        .oracle = &live.oracle,
-        .trace = flags.PrintIR ? stdout : nullptr,
-        .inlining_trace = flags.PrintIR ? stdout : nullptr,
-    };
-    report_compilation_start(&task);
+    live_oracle_start(&live, thread, &arena, body->method, level);
+    Compilation compilation = prepare(&task, &live);
+    task.compilation = &compilation;
+    task_begin(&task);
+    CompilationReport report;
+    report_compilation_start(&report, &task);
     CompileVerdict verdict = compile_and_install(&compilation, &live, &task);
-    report_compilation_end(&task, &compilation);
+    report_compilation_end(&report, &task);
+    replay_data_note(&task, &live);
+    if (task.id == flags.CrashAfterCompileId)
+        FATAL("CrashAfterCompileId=%u was given", task.id);
+    task_end(&task);
     live_oracle_end(&live);
     arena_release(&arena);
     return verdict;

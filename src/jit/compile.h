@@ -6,7 +6,9 @@
 typedef enum : uint8_t {
     COMPILE_DONE,
     COMPILE_STALE, /* the VM changed meanwhile; another try may succeed */
+    COMPILE_NO_ROOM,
     COMPILE_FAILED,
+    COMPILE_CRASHED,
 } CompileVerdict;
 
 /* At level 4 the thread is SAFE while the compiler works. At the others, this is no safepoint. */

@@ -1,4 +1,5 @@
 /* fact_answers.c: the oracle's answers about classes, members and constants. */
+#include "jit/control/control.h"
 #include "jit/optimizer_answers.h"
 #include "link/loader.h"
 #include "link/resolve.h"
@@ -42,6 +43,7 @@ void answer_method_info(LiveOracle *live, const uint32_t *arguments, MethodInfo 
         .access = method->access,
         .annotations = method->annotations,
         .intrinsic = method->intrinsic,
+        .command = control_inlining(live->root, live->level, method),
         .has_run = method->body != nullptr,
         .is_leaf_routine = method->is_leaf_routine,
     };

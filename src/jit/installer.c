@@ -266,6 +266,8 @@ static void publish(InstalledCode *code)
     tiering_update_entry(code->body);
     if (replaced)
         code_retire(replaced, "not used");
+    if (code_is_optimized(code) && tiering->baseline)
+        code_note_superseded(tiering->baseline);
 }
 
 InstallVerdict install_code(const Compilation *compilation, const LiveOracle *live, uint32_t compile_id,
@@ -273,7 +275,7 @@ InstallVerdict install_code(const Compilation *compilation, const LiveOracle *li
 {
     const CompiledCode *compiled = &compilation->code;
     if (compiled->bytes.count > CODE_SIZE_LIMIT)
-        return INSTALL_NO_ROOM;
+        return INSTALL_TOO_LARGE;
     Installer installer = { .arena = compilation->arena, .compiled = compiled, .live = live };
     installer.object_indexes = ARENA_ARRAY(installer.arena, uint32_t, live->objects.count);
     pack_sites(&installer, compilation->request.level == OPTIMIZED_LEVEL);

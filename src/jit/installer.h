@@ -7,6 +7,7 @@
 typedef enum : uint8_t {
     INSTALL_DONE,
     INSTALL_STALE, /* an assumption no longer holds; another try may succeed */
+    INSTALL_TOO_LARGE,
     INSTALL_NO_ROOM,
 } InstallVerdict;
 

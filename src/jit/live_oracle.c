@@ -115,9 +115,11 @@ static void answer_question(Oracle *oracle, const Question *question, void *answ
     live->is_background = was_safe;
 }
 
-void live_oracle_start(LiveOracle *live, Thread *thread, Arena *arena)
+void live_oracle_start(LiveOracle *live, Thread *thread, Arena *arena, const Method *root, uint8_t level)
 {
-    *live = (LiveOracle){ .thread = thread };
+    *live = (LiveOracle){
+        .thread = thread, .root = root, .level = level, .is_optimizing = level == OPTIMIZED_LEVEL
+    };
     oracle_start(&live->oracle, arena, answer_question);
     start_table(arena, &live->classes);
     start_table(arena, &live->methods);

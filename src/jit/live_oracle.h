@@ -19,17 +19,19 @@ typedef struct {
 typedef struct LiveOracle {
     Oracle oracle;
     Thread *thread;
+    const Method *root; /* the method being compiled */
     IdTable classes;
     IdTable methods;
     VECTOR(Reference) objects;       /* by id; roots until the compilation ends */
     VECTOR(uint32_t *) cell_offsets; /* by method id and bci, once a profile is asked for */
-    bool is_optimizing;              /* so it is worth finding the declared types of fields */
-    bool is_background;              /* the thread is SAFE between questions */
+    uint8_t level;
+    bool is_optimizing; /* so it is worth finding the declared types of fields */
+    bool is_background; /* the thread is SAFE between questions */
     struct LiveOracle *next;
 } LiveOracle;
 
 /* The thread is RUNNING for both. */
-void live_oracle_start(LiveOracle *live, Thread *thread, Arena *arena);
+void live_oracle_start(LiveOracle *live, Thread *thread, Arena *arena, const Method *root, uint8_t level);
 void live_oracle_end(LiveOracle *live);
 void live_oracles_visit_roots(RootVisitor *visitor);
 

@@ -11,6 +11,9 @@
 #include "base/flags.h"
 #include "code/stack_walker.h"
 #include "jit/compile.h"
+#include "jit/control/commands.h"
+#include "jit/control/control.h"
+#include "jit/eviction.h"
 #include "jit/native_entries.h"
 #include "jit/queue.h"
 #include "jit/report.h"
@@ -18,8 +21,6 @@
 #include "jit/routine_stubs.h"
 #include "jit/tiering.h"
 #include "object/upcalls.h"
-
-#include <stdlib.h>
 
 constexpr uint32_t NEVER = INT32_MAX;
 constexpr uint32_t LONGEST_LOOP_COUNTDOWN = 2000;
@@ -35,42 +36,67 @@ typedef struct {
     uint32_t loops;
 } Threshold;
 
-static Threshold to_compile;
-static Threshold to_profile;
-static Threshold to_optimize;
-static Threshold to_optimize_with_loops;
+typedef struct {
+    Threshold to_compile;
+    Threshold to_profile;
+    Threshold to_optimize;
+    Threshold to_optimize_with_loops;
+} Thresholds;
+
+/* One decision about one method. */
+typedef struct {
+    Thread *thread;
+    MethodBody *body;
+    MethodTiering *tiering;
+    Thresholds limits;
+} Step;
+
+static Thresholds usual_thresholds;
 static uint8_t first_level;
 static uint8_t highest_level;
 
-/* ---- Start-up ---- */
+/* ---- Thresholds ---- */
 
-static uint32_t scaled(int64_t threshold)
+static uint32_t scaled(int64_t threshold, double factor)
 {
-    double factor = flags.CompileThresholdScaling ? strtod(flags.CompileThresholdScaling, nullptr) : 1;
     double value = (double)threshold * factor;
     return value >= NEVER ? NEVER : value > 0 ? (uint32_t)value : 0;
 }
 
+static Thresholds scale_thresholds(double factor)
+{
+    Thresholds limits = {
+        { scaled(flags.Tier2InvocationThreshold, factor), scaled(flags.Tier2BackEdgeThreshold, factor) },
+        { scaled(flags.Tier3InvocationThreshold, factor), scaled(flags.Tier3BackEdgeThreshold, factor) },
+        { scaled(flags.Tier4InvocationThreshold, factor), scaled(flags.Tier4BackEdgeThreshold, factor) },
+        { scaled(flags.Tier4MinInvocationThreshold, factor), scaled(flags.Tier4CompileThreshold, factor) },
+    };
+    if (!flags.UseInterpreter) {
+        limits.to_compile = (Threshold){};
+        limits.to_profile = (Threshold){};
+        if (limits.to_optimize.calls > EAGER_PROFILE_CALLS)
+            limits.to_optimize.calls = EAGER_PROFILE_CALLS;
+    }
+    return limits;
+}
+
+static Thresholds thresholds_of(const Method *method)
+{
+    const OptionValue *factor = compile_commands_find(method, OPTION_THRESHOLD_SCALING);
+    return factor ? scale_thresholds(flags.CompileThresholdScaling * factor->real) : usual_thresholds;
+}
+
+static Step step_for(Thread *thread, MethodBody *body)
+{
+    return (Step){ thread, body, tiering_of(body), thresholds_of(body->method) };
+}
+
 void jit_initialize(void)
 {
-    if (!flags.TieredCompilation || flags.TieredStopAtLevel > OPTIMIZED_LEVEL)
-        flags.TieredStopAtLevel = OPTIMIZED_LEVEL;
-    if (flags.TieredStopAtLevel <= INTERPRETED_LEVEL)
-        flags.UseCompiler = false;
     highest_level = (uint8_t)flags.TieredStopAtLevel;
-    to_compile = (Threshold){ scaled(flags.Tier2InvocationThreshold), scaled(flags.Tier2BackEdgeThreshold) };
-    to_profile = (Threshold){ scaled(flags.Tier3InvocationThreshold), scaled(flags.Tier3BackEdgeThreshold) };
-    to_optimize = (Threshold){ scaled(flags.Tier4InvocationThreshold), scaled(flags.Tier4BackEdgeThreshold) };
-    to_optimize_with_loops =
-        (Threshold){ scaled(flags.Tier4MinInvocationThreshold), scaled(flags.Tier4CompileThreshold) };
-    if (!flags.UseInterpreter) {
-        flags.BackgroundCompilation = false;
-        to_compile = (Threshold){};
-        to_profile = (Threshold){};
-        if (to_optimize.calls > EAGER_PROFILE_CALLS)
-            to_optimize.calls = EAGER_PROFILE_CALLS;
-    }
-    first_level = to_profile.calls == 0 || !flags.TieredCompilation ? PROFILING_LEVEL : COUNTING_LEVEL;
+    usual_thresholds = scale_thresholds(flags.CompileThresholdScaling);
+    bool skips_counting = usual_thresholds.to_profile.calls == 0 || !flags.TieredCompilation;
+    first_level = skips_counting ? PROFILING_LEVEL : COUNTING_LEVEL;
     if (first_level > highest_level)
         first_level = highest_level;
 }
@@ -84,7 +110,10 @@ void jit_start(Thread *)
 
 void jit_prepare_body(MethodBody *body)
 {
+    if (flags.PrintUnmatchedCompileCommands)
+        compile_commands_note_method(body->method);
     bool is_compilable = flags.UseCompiler;
+    Threshold to_compile = thresholds_of(body->method).to_compile;
     body->calls_until_hot = (int32_t)(is_compilable ? to_compile.calls : NEVER);
     body->loops_until_hot = (int32_t)(is_compilable ? to_compile.loops : NEVER);
 }
@@ -131,84 +160,147 @@ static uint8_t baseline_level(const MethodTiering *tiering)
 
 static bool can_optimize(const MethodTiering *tiering)
 {
-    return highest_level == OPTIMIZED_LEVEL && !tiering->cannot_optimize;
+    return highest_level == OPTIMIZED_LEVEL && !tiering_forbids(tiering, OPTIMIZED_LEVEL);
 }
 
-static uint32_t calls_until_next_step(const MethodTiering *tiering)
+static bool can_compile(const MethodTiering *tiering)
+{
+    return (tiering->forbidden_levels & BASELINE_LEVELS) != BASELINE_LEVELS;
+}
+
+/* A method that the baseline compiler may not touch is optimized with no profile. */
+static bool awaits_optimizer(const MethodTiering *tiering)
 {
     uint8_t level = baseline_level(tiering);
-    if (tiering->optimized || (level != INTERPRETED_LEVEL && level >= highest_level) || level == PLAIN_LEVEL)
-        return NEVER;
-    if (level == INTERPRETED_LEVEL)
-        return to_compile.calls;
-    if (level == COUNTING_LEVEL)
-        return remaining(to_profile.calls, tiering->calls);
-    if (tiering->is_queued)
-        return QUEUED_CALL_COUNTDOWN;
-    bool loops_enough = tiering->calls + tiering->loops >= to_optimize_with_loops.loops;
-    return remaining(loops_enough ? to_optimize_with_loops.calls : to_optimize.calls, tiering->calls);
+    return can_optimize(tiering) && level != PLAIN_LEVEL &&
+           (level == PROFILING_LEVEL || !can_compile(tiering));
 }
 
-static void wind_for_next_step(MethodBody *body, MethodTiering *tiering)
+static uint32_t calls_until_next_step(const Step *step)
 {
-    uint32_t loops =
-        to_optimize.loops / 4 < LONGEST_LOOP_COUNTDOWN ? to_optimize.loops / 4 : LONGEST_LOOP_COUNTDOWN;
-    wind(body, tiering, tiering->cannot_compile ? NEVER : calls_until_next_step(tiering), loops);
+    const MethodTiering *tiering = step->tiering;
+    const Thresholds *limits = &step->limits;
+    uint8_t level = baseline_level(tiering);
+    if (tiering->optimized || level >= highest_level || level == PLAIN_LEVEL)
+        return NEVER;
+    if (awaits_optimizer(tiering)) {
+        if (tiering->is_queued)
+            return QUEUED_CALL_COUNTDOWN;
+        bool loops_enough = tiering->calls + tiering->loops >= limits->to_optimize_with_loops.loops;
+        return remaining((loops_enough ? limits->to_optimize_with_loops : limits->to_optimize).calls,
+                         tiering->calls);
+    }
+    if (!can_compile(tiering))
+        return NEVER;
+    if (level == INTERPRETED_LEVEL)
+        return add_up_to_never(limits->to_compile.calls, eviction_penalty(tiering));
+    return level == COUNTING_LEVEL ? remaining(limits->to_profile.calls, tiering->calls) : 0;
+}
+
+static void wind_for_next_step(const Step *step)
+{
+    uint32_t loops = step->limits.to_optimize.loops / 4;
+    wind(step->body, step->tiering, calls_until_next_step(step),
+         loops < LONGEST_LOOP_COUNTDOWN ? loops : LONGEST_LOOP_COUNTDOWN);
 }
 
 /* ---- Steps ---- */
 
-/* `loop` is a loop header that the code must have an entry for, or NORMAL_ENTRY. */
-static void compile_baseline(Thread *thread, MethodBody *body, uint8_t level, int32_t loop)
+bool policy_permits(MethodBody *body, uint8_t level)
+{
+    MethodTiering *tiering = tiering_of(body);
+    if (tiering_forbids(tiering, level))
+        return false;
+    if (control_allows(body->method, level))
+        return true;
+    if (!tiering->forbidden_levels)
+        report_exclusion(body->method);
+    tiering->forbidden_levels |= 1 << level;
+    return false;
+}
+
+static void note_verdict(Thread *thread, MethodBody *body, uint8_t level, int32_t loop,
+                         CompileVerdict verdict)
 {
     MethodTiering *tiering = body->tiering;
-    if (tiering->cannot_compile || atomic_exchange(&tiering->is_compiling, true))
+    bool is_hopeless = verdict == COMPILE_FAILED || verdict == COMPILE_CRASHED;
+    if (verdict == COMPILE_NO_ROOM)
+        is_hopeless = !eviction_make_room(thread, tiering);
+    if (!is_hopeless)
+        return;
+    if (level != OPTIMIZED_LEVEL)
+        tiering->forbidden_levels |= BASELINE_LEVELS;
+    if (level == OPTIMIZED_LEVEL && loop != NORMAL_ENTRY && verdict != COMPILE_CRASHED)
+        tiering->cannot_optimize_loops = true;
+    else
+        tiering->forbidden_levels |= 1 << OPTIMIZED_LEVEL;
+}
+
+/* `loop` is a loop header that the code must have an entry for, or NORMAL_ENTRY. */
+static void compile_baseline(const Step *step, uint8_t level, int32_t loop)
+{
+    MethodTiering *tiering = step->tiering;
+    if (!policy_permits(step->body, level))
+        level = PLAIN_LEVEL;
+    if (!policy_permits(step->body, level))
+        tiering->forbidden_levels |= BASELINE_LEVELS;
+    if (!can_compile(tiering) || queue_is_locked() || atomic_exchange(&tiering->is_compiling, true))
         return;
     if (level != baseline_level(tiering))
         restart_counts(tiering);
-    if (compile_method(thread, body, level, loop) == COMPILE_FAILED)
-        tiering->cannot_compile = true;
+    CompileVerdict verdict = compile_method(step->thread, step->body, level, loop);
     tiering->is_compiling = false;
-    code_sweep_if_worthwhile(thread);
+    note_verdict(step->thread, step->body, level, loop, verdict);
+    code_sweep_if_worthwhile(step->thread);
 }
 
 static uint8_t level_to_start_at(const MethodTiering *tiering)
 {
-    if (tiering->cannot_optimize)
+    if (tiering_forbids(tiering, OPTIMIZED_LEVEL))
         return PLAIN_LEVEL;
-    return tiering->profile && tiering->recompilations > 0 ? PROFILING_LEVEL : first_level;
+    return tiering->profile && highest_level >= PROFILING_LEVEL ? PROFILING_LEVEL : first_level;
 }
 
-static void request_optimization(Thread *thread, MethodBody *body, int32_t loop)
+void policy_request(Thread *thread, MethodBody *body, uint8_t level, int32_t loop)
 {
-    MethodTiering *tiering = body->tiering;
+    MethodTiering *tiering = tiering_of(body);
     if (!atomic_exchange(loop == NORMAL_ENTRY ? &tiering->is_queued : &tiering->is_loop_queued, true))
-        queue_add(thread, body, loop);
+        queue_add(thread, body, level, loop,
+                  !control_is_on(body->method, level, OPTION_BACKGROUND, flags.BackgroundCompilation));
 }
 
-static bool deserves_optimizing(const MethodTiering *tiering)
+static void request_optimization(const Step *step, int32_t loop)
 {
-    return tiering->calls >= to_optimize.calls ||
-           (tiering->calls >= to_optimize_with_loops.calls &&
-            tiering->calls + tiering->loops >= to_optimize_with_loops.loops);
+    if (policy_permits(step->body, OPTIMIZED_LEVEL))
+        policy_request(step->thread, step->body, OPTIMIZED_LEVEL, loop);
 }
 
-static void take_next_step(Thread *thread, MethodBody *body, int32_t loop)
+static bool deserves_optimizing(const Step *step)
 {
-    MethodTiering *tiering = body->tiering;
+    const MethodTiering *tiering = step->tiering;
+    return tiering->calls >= step->limits.to_optimize.calls ||
+           (tiering->calls >= step->limits.to_optimize_with_loops.calls &&
+            tiering->calls + tiering->loops >= step->limits.to_optimize_with_loops.loops);
+}
+
+static void take_next_step(const Step *step, int32_t loop)
+{
+    const MethodTiering *tiering = step->tiering;
     uint8_t level = baseline_level(tiering);
-    if (level == INTERPRETED_LEVEL) {
-        if (!tiering->optimized || loop != NORMAL_ENTRY)
-            compile_baseline(thread, body, level_to_start_at(tiering), loop);
-    } else if (level == PLAIN_LEVEL || level == highest_level) {
+    if (level == PLAIN_LEVEL || level >= highest_level)
         return;
+    if (awaits_optimizer(tiering)) {
+        if (!tiering->optimized && deserves_optimizing(step))
+            request_optimization(step, NORMAL_ENTRY);
+    } else if (level == INTERPRETED_LEVEL) {
+        if ((!tiering->optimized || loop != NORMAL_ENTRY) &&
+            (uint64_t)tiering->calls + tiering->loops >= eviction_penalty(tiering))
+            compile_baseline(step, level_to_start_at(tiering), loop);
     } else if (highest_level == OPTIMIZED_LEVEL && !can_optimize(tiering)) {
-        compile_baseline(thread, body, PLAIN_LEVEL, loop);
-    } else if (level == COUNTING_LEVEL) {
-        if (tiering->calls >= to_profile.calls || tiering->loops >= to_profile.loops)
-            compile_baseline(thread, body, PROFILING_LEVEL, loop);
-    } else if (!tiering->optimized && deserves_optimizing(tiering)) {
-        request_optimization(thread, body, NORMAL_ENTRY);
+        compile_baseline(step, PLAIN_LEVEL, loop);
+    } else if (tiering->calls >= step->limits.to_profile.calls ||
+               tiering->loops >= step->limits.to_profile.loops) {
+        compile_baseline(step, PROFILING_LEVEL, loop);
     }
 }
 
@@ -220,10 +312,10 @@ void jit_method_is_hot(Thread *thread, MethodBody *body)
             native_entry_install(body->method);
         return;
     }
-    MethodTiering *tiering = tiering_of(body);
-    collect_counts(body, tiering);
-    take_next_step(thread, body, NORMAL_ENTRY);
-    wind_for_next_step(body, tiering);
+    Step step = step_for(thread, body);
+    collect_counts(body, step.tiering);
+    take_next_step(&step, NORMAL_ENTRY);
+    wind_for_next_step(&step);
 }
 
 /* ---- Loops ---- */
@@ -250,10 +342,11 @@ static CodeAddress baseline_loop_entry(const MethodTiering *tiering, uint32_t bc
 }
 
 /* Only a frame that has stayed in its loops for long gains from code of its own. */
-static bool deserves_loop_version(const MethodTiering *tiering)
+static bool deserves_loop_version(const Step *step)
 {
-    return baseline_level(tiering) == PROFILING_LEVEL && can_optimize(tiering) &&
-           !tiering->cannot_optimize_loops && tiering->loops >= to_optimize.loops &&
+    const MethodTiering *tiering = step->tiering;
+    return awaits_optimizer(tiering) && !tiering->cannot_optimize_loops && flags.UseOnStackReplacement &&
+           tiering->loops >= step->limits.to_optimize.loops &&
            !(tiering->is_queued && tiering->loops / 256 < tiering->calls);
 }
 
@@ -263,19 +356,22 @@ CodeAddress jit_loop_is_hot(Thread *thread, MethodBody *body, uint32_t bci)
         body->loops_until_hot = NEVER;
         return nullptr;
     }
-    MethodTiering *tiering = tiering_of(body);
+    Step step = step_for(thread, body);
+    MethodTiering *tiering = step.tiering;
     collect_counts(body, tiering);
     if (!optimized_loop_entry(tiering, bci)) {
-        take_next_step(thread, body, (int32_t)bci);
+        take_next_step(&step, (int32_t)bci);
         if (tiering->baseline && !baseline_loop_entry(tiering, bci) &&
             tiering->baseline_recompilations < UINT8_MAX) {
             tiering->baseline_recompilations++;
-            compile_baseline(thread, body, baseline_level(tiering), (int32_t)bci);
-        } else if (deserves_loop_version(tiering)) {
-            request_optimization(thread, body, (int32_t)bci);
+            compile_baseline(&step, baseline_level(tiering), (int32_t)bci);
+        } else if (deserves_loop_version(&step)) {
+            request_optimization(&step, (int32_t)bci);
         }
     }
-    wind_for_next_step(body, tiering);
+    wind_for_next_step(&step);
+    if (!flags.UseOnStackReplacement)
+        return nullptr;
     CodeAddress entry = optimized_loop_entry(tiering, bci);
     return entry ? entry : baseline_loop_entry(tiering, bci);
 }
@@ -287,9 +383,10 @@ void routine_LOOP_IS_HOT(Thread *thread)
     const InstalledSite *site = code_site(code, top->pc);
     thread_poll(thread);
     if (site->stack_depth > 0) {
-        collect_counts(code->body, code->body->tiering);
-        take_next_step(thread, code->body, NORMAL_ENTRY);
-        wind_for_next_step(code->body, code->body->tiering);
+        Step step = step_for(thread, code->body);
+        collect_counts(code->body, step.tiering);
+        take_next_step(&step, NORMAL_ENTRY);
+        wind_for_next_step(&step);
         return;
     }
     CodeAddress entry = jit_loop_is_hot(thread, code->body, site->bci);
@@ -308,11 +405,16 @@ static uint32_t exit_allowance(const MethodBody *body, const MethodTiering *tier
     return (4 + body->code.length / 16) << doublings;
 }
 
+void policy_start_over(MethodBody *body)
+{
+    Step step = step_for(nullptr, body);
+    restart_counts(step.tiering);
+    wind_for_next_step(&step);
+}
+
 void policy_note_lost_code(const InstalledCode *code)
 {
-    MethodTiering *tiering = code->body->tiering;
-    restart_counts(tiering);
-    wind_for_next_step(code->body, tiering);
+    policy_start_over(code->body);
 }
 
 static void give_up_optimized(InstalledCode *code)
@@ -325,32 +427,36 @@ static void give_up_optimized(InstalledCode *code)
     if (tiering->recompilations < UINT8_MAX)
         tiering->recompilations++;
     if (tiering->recompilations > flags.PerMethodRecompilationCutoff || tiering->recompilations == UINT8_MAX)
-        tiering->cannot_optimize = true;
+        tiering->forbidden_levels |= 1 << OPTIMIZED_LEVEL;
     policy_note_lost_code(code);
 }
 
 void policy_note_exit(Thread *thread, InstalledCode *code)
 {
-    MethodBody *body = code->body;
-    MethodTiering *tiering = body->tiering;
+    Step step = step_for(thread, code->body);
+    MethodTiering *tiering = step.tiering;
     if (code_is_optimized(code)) {
         give_up_optimized(code);
-    } else if (code->state == CODE_IN_USE && ++code->exits > exit_allowance(body, tiering)) {
+    } else if (code->state == CODE_IN_USE && ++code->exits > exit_allowance(step.body, tiering)) {
         if (tiering->baseline_recompilations < UINT8_MAX)
             tiering->baseline_recompilations++;
-        compile_baseline(thread, body, code->level, NORMAL_ENTRY);
+        compile_baseline(&step, code->level, NORMAL_ENTRY);
     }
 
     /* The frame returns to compiled code at its next loop header. */
-    collect_counts(body, tiering);
-    wind(body, tiering, (uint32_t)(tiering->wound.calls > 0 ? tiering->wound.calls : 0), 0);
+    collect_counts(step.body, tiering);
+    wind(step.body, tiering, (uint32_t)(tiering->wound.calls > 0 ? tiering->wound.calls : 0), 0);
 }
 
-void policy_note_optimizer_done(MethodBody *body, int32_t entry_bci)
+/* ---- The queue's side ---- */
+
+void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci)
 {
-    MethodTiering *tiering = body->tiering;
+    Step step = step_for(thread, body);
+    MethodTiering *tiering = step.tiering;
+    note_verdict(thread, body, level, entry_bci, compile_method(thread, body, level, entry_bci));
     *(entry_bci == NORMAL_ENTRY ? &tiering->is_queued : &tiering->is_loop_queued) = false;
     if (entry_bci != NORMAL_ENTRY || tiering->optimized)
         tiering->loops = 0;
-    wind_for_next_step(body, tiering);
+    wind_for_next_step(&step);
 }

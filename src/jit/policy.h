@@ -10,5 +10,13 @@ void policy_note_exit(Thread *thread, InstalledCode *code);
 /* Code was retired with nothing to replace it. */
 void policy_note_lost_code(const InstalledCode *code);
 
-/* A level-4 compilation has ended, with or without code. */
-void policy_note_optimizer_done(MethodBody *body, int32_t entry_bci);
+void policy_start_over(MethodBody *body);
+
+/* False if the user, or an earlier failure, has ruled the level out for the method. */
+bool policy_permits(MethodBody *body, uint8_t level);
+
+/* Queues a compilation, unless one is queued. It may wait for it, so it is a safepoint. */
+void policy_request(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);
+
+/* Carries out what was queued. */
+void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);

@@ -2,8 +2,8 @@
 
 #include "base/flags.h"
 #include "heap/heap.h"
-#include "jit/compile.h"
 #include "jit/policy.h"
+#include "jit/report.h"
 #include "jit/retirement.h"
 #include "jit/tiering.h"
 #include "sync/monitor.h"
@@ -14,6 +14,7 @@ constexpr size_t OPTIMIZER_STACK = 16 * MEGABYTE;
 
 typedef struct {
     MethodBody *body;
+    uint8_t level;
     int32_t entry_bci;
     uint32_t heat_when_added;
     int64_t time_added;
@@ -25,6 +26,7 @@ static Mutex queue_lock;
 static pthread_cond_t queue_changed;
 static VECTOR(Request) requests;
 static bool has_optimizer_thread;
+static _Atomic bool is_locked;
 
 /* ---- Threads of the VM's own, which have no java.lang.Thread ---- */
 
@@ -40,18 +42,6 @@ static Thread *attach_service_thread(const char *name)
     return thread;
 }
 
-static bool start_service_thread(void *(*run)(void *))
-{
-    pthread_attr_t attributes;
-    pthread_t system_thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, OPTIMIZER_STACK);
-    bool has_started = pthread_create(&system_thread, &attributes, run, nullptr) == 0;
-    pthread_attr_destroy(&attributes);
-    return has_started;
-}
-
 /* ---- The optimizer's thread ---- */
 
 static uint32_t heat_of(const MethodBody *body)
@@ -64,7 +54,7 @@ static uint32_t heat_of(const MethodBody *body)
 static Request take_most_urgent(void)
 {
     HOLD(&queue_lock);
-    while (requests.count == 0)
+    while (requests.count == 0 || is_locked)
         pthread_cond_wait(&queue_changed, &queue_lock);
     int64_t now = system_monotonic_nanoseconds();
     Request *best = requests.items;
@@ -84,11 +74,7 @@ static Request take_most_urgent(void)
 
 static void serve(Thread *thread, Request request)
 {
-    MethodTiering *tiering = request.body->tiering;
-    if (compile_method(thread, request.body, OPTIMIZED_LEVEL, request.entry_bci) == COMPILE_FAILED)
-        *(request.entry_bci == NORMAL_ENTRY ? &tiering->cannot_optimize : &tiering->cannot_optimize_loops) =
-            true;
-    policy_note_optimizer_done(request.body, request.entry_bci);
+    policy_serve(thread, request.body, request.level, request.entry_bci);
     global_handle_release(request.holder);
     if (request.is_done) {
         HOLD(&queue_lock);
@@ -114,7 +100,7 @@ static bool add_request(Request request)
 {
     HOLD(&queue_lock);
     if (!has_optimizer_thread)
-        has_optimizer_thread = start_service_thread(run_optimizer);
+        has_optimizer_thread = system_start_thread(run_optimizer, OPTIMIZER_STACK);
     if (!has_optimizer_thread)
         request.is_done = nullptr;
     VECTOR_APPEND(MEMORY_COMPILER, &requests, request);
@@ -129,20 +115,52 @@ static void wait_until(const bool *is_done)
         pthread_cond_wait(&queue_changed, &queue_lock);
 }
 
-void queue_add(Thread *thread, MethodBody *body, int32_t entry_bci)
+void queue_add(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci, bool waits)
 {
     bool is_done = false;
     Request request = { body,
+                        level,
                         entry_bci,
                         heat_of(body),
                         system_monotonic_nanoseconds(),
                         global_handle_new(GLOBAL_STRONG, class_mirror(body->method->holder)),
-                        flags.BackgroundCompilation ? nullptr : &is_done };
+                        waits && !is_locked ? &is_done : nullptr };
     if (!add_request(request))
         return;
     thread_become_safe(thread);
     wait_until(&is_done);
     thread_become_running(thread);
+}
+
+void queue_set_locked(bool locks)
+{
+    HOLD(&queue_lock);
+    is_locked = locks;
+    pthread_cond_broadcast(&queue_changed);
+}
+
+bool queue_is_locked(void)
+{
+    return is_locked;
+}
+
+uint32_t queue_length(uint8_t levels)
+{
+    HOLD(&queue_lock);
+    uint32_t count = 0;
+    VECTOR_FOR_EACH (request, &requests)
+        count += levels >> request->level & 1;
+    return count;
+}
+
+void queue_print(FILE *output)
+{
+    SCRATCH_ARENA(arena);
+    HOLD(&queue_lock);
+    fputs(requests.count ? "C2 compile queue:\n" : "C2 compile queue:\nEmpty\n", output);
+    VECTOR_FOR_EACH (request, &requests)
+        fprintf(output, "%c %u %s\n", request->entry_bci == NORMAL_ENTRY ? ' ' : '%', request->level,
+                report_method_title(&arena, request->body->method));
 }
 
 /* ---- Stress ---- */
@@ -160,5 +178,5 @@ static void *keep_deoptimizing(void *)
 
 void queue_start_deoptimizing(void)
 {
-    CHECK(start_service_thread(keep_deoptimizing));
+    CHECK(system_start_thread(keep_deoptimizing, OPTIMIZER_STACK));
 }

@@ -3,8 +3,18 @@
 
 #include "thread/thread.h"
 
-/* Without BackgroundCompilation this waits for the result, which is a safepoint. */
-void queue_add(Thread *thread, MethodBody *body, int32_t entry_bci);
+#include <stdio.h>
+
+/* Waiting for the result is a safepoint. */
+void queue_add(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci, bool waits);
+
+/* While it is locked, no compilation starts at any level, and nobody waits for one. */
+void queue_set_locked(bool locks);
+bool queue_is_locked(void);
+
+/* `levels` has a bit for each level to count. */
+uint32_t queue_length(uint8_t levels);
+void queue_print(FILE *output);
 
 /* Starts the thread behind DeoptimizeALot. */
 void queue_start_deoptimizing(void);

@@ -1,23 +1,30 @@
 /* report.h: what the JIT prints when flags ask it to. Each function is cheap when they do not. */
 #pragma once
 
-#include "code/code_record.h"
+#include "jit/task.h"
 
+/* Gathers a compilation's inlining decisions, so that those of two threads do not mix. */
 typedef struct {
-    MethodBody *body;
-    InstalledCode *code; /* once it is installed */
-    int64_t start_time;
-    uint32_t id;
-    int32_t entry_bci;
-    uint8_t level;
-} CompileTask;
+    char *text;
+    size_t size;
+} CompilationReport;
 
 void report_start(void);
-void report_compilation_start(CompileTask *task);
-void report_compilation_end(const CompileTask *task, const Compilation *compilation);
+void report_compilation_start(CompilationReport *report, CompileTask *task);
+void report_compilation_end(CompilationReport *report, const CompileTask *task);
 void report_retirement(const InstalledCode *code, const char *reason);
-void report_release(InstalledCode *code);
+void report_exclusion(const Method *method);
 void report_stub(const char *name, CodeAddress start, uint32_t size);
 
 /* TRAP_NONE means that the code had been invalidated. */
 void report_deoptimization(const InstalledCode *code, CodeAddress pc, TrapReason reason);
+
+/* "java.lang.String::length", and PrintCompilation's line without its time. */
+const char *report_method_title(Arena *arena, const Method *method);
+const char *report_task_line(Arena *arena, const CompileTask *task);
+
+void report_code_cache(FILE *output);
+void report_code_list(FILE *output);
+
+/* Null is where perf looks. Gives 0 or an errno. */
+int report_perf_map(const char *path);

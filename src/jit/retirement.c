@@ -5,6 +5,7 @@
 #include "heap/heap.h"
 #include "jit/assumptions.h"
 #include "jit/policy.h"
+#include "jit/replay_data.h"
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
 #include "jit/tiering.h"
@@ -40,6 +41,11 @@ void code_retire(InstalledCode *code, const char *reason)
     unlink_from_method(code);
     retired_bytes += code->size + code->record_size;
     report_retirement(code, reason);
+}
+
+void code_note_superseded(const InstalledCode *code)
+{
+    retired_bytes += code->size + code->record_size;
 }
 
 void code_condemn(InstalledCode *code, const char *reason)
@@ -100,7 +106,7 @@ static bool is_garbage(const InstalledCode *code)
 static void free_code(InstalledCode *code)
 {
     assumptions_forget(code);
-    report_release(code);
+    replay_data_release(code);
     heap_release_code_keeper(code->keeper);
     code_cache_release(code->start);
     memory_release(MEMORY_CODE, code, code->record_size);
@@ -115,6 +121,11 @@ void code_sweep_in_pause(void)
                 walker.code->is_on_a_stack = true;
         }
     }
+    VECTOR_FOR_EACH (code, &all_code) {
+        if (!(*code)->is_on_a_stack && !code_is_optimized(*code) && (*code)->body->tiering->optimized)
+            code_retire(*code, "not used");
+    }
+    retired_bytes = 0;
     CodeVector young = code_with_young_objects;
     code_with_young_objects.count = 0;
     VECTOR_FOR_EACH (code, &young) {

@@ -13,6 +13,9 @@
 void code_retire(InstalledCode *code, const char *reason);
 void code_condemn(InstalledCode *code, const char *reason);
 
+/* Baseline code that optimized code has taken over from goes at the next sweep that finds no frame of it. */
+void code_note_superseded(const InstalledCode *code);
+
 /* These are safepoints. */
 void code_invalidate_condemned(Thread *thread);
 void code_invalidate_all(Thread *thread, const char *reason);

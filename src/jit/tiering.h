@@ -28,10 +28,18 @@ struct MethodTiering {
     _Atomic bool is_compiling; /* by the baseline compiler */
     _Atomic bool is_queued;
     _Atomic bool is_loop_queued;
-    bool cannot_compile;
-    bool cannot_optimize;
+    _Atomic uint8_t forbidden_levels; /* a bit for each */
+    uint8_t evictions;
+    InlineCommand command; /* WhiteBox's */
     bool cannot_optimize_loops;
 };
+
+constexpr uint8_t BASELINE_LEVELS = 1 << PLAIN_LEVEL | 1 << COUNTING_LEVEL | 1 << PROFILING_LEVEL;
+
+static inline bool tiering_forbids(const MethodTiering *tiering, uint8_t level)
+{
+    return tiering->forbidden_levels >> level & 1;
+}
 
 MethodTiering *tiering_of(MethodBody *body);
 

@@ -40,6 +40,8 @@ static const char *execution_mode(void)
 {
     if (!flags.UseCompiler)
         return "interpreted mode";
+    if (flags.TieredStopAtLevel == 1)
+        return flags.UseInterpreter ? "mixed mode, emulated-client" : "compiled mode, emulated-client";
     return flags.UseInterpreter ? "mixed mode" : "compiled mode";
 }
 
@@ -131,7 +133,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
         return JNI_EEXIST;
     system_nanoseconds_since_start();
     set_default_properties(find_java_home());
-    if (!options_apply(arguments))
+    if (!options_apply(arguments) || !jit_settle_flags())
         return JNI_EINVAL;
     set_vm_properties();
     vm_is_running = true;

@@ -115,6 +115,10 @@ bool exceptions_prepare(Thread *thread);
 
 /* ---- The JIT (jit/) ---- */
 
+/* Once the options have been read: checks those about compiling, and makes them agree. False having said why.
+ * Does not return under ReplayCompiles. */
+bool jit_settle_flags(void);
+
 /* Before the first class is loaded. */
 void jit_initialize(void);
 

@@ -9,6 +9,7 @@
 
 #include "base/flags.h"
 #include "code/stack_walker.h"
+#include "jit/task.h"
 #include "observe/crash.h"
 #include "thread/thread.h"
 
@@ -122,6 +123,8 @@ JNIEXPORT int JVM_handle_linux_signal(int number, siginfo_t *information, void *
     if (recover(number, information, machine))
         return true;
     crash_escape_if_expected();
+    if (task_handle_signal(number, information, (CodeAddress)machine->gregs[REG_RIP]))
+        return true;
     if (pass_on(number, information, context))
         return true;
     if (aborts)

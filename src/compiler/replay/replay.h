@@ -84,6 +84,7 @@ typedef struct {
     uint32_t skipped_passes;
     uint32_t seconds_limit;
     bool skips_inlining;
+    bool prints_compilation; /* in the form of PrintCompilation */
     bool prints_code;
     bool prints_inlining;
     bool times_passes;

@@ -151,6 +151,10 @@ ReplayVerdict replay_file(const char *path, const ReplayOptions *options)
     request->avoids_inlining |= options->skips_inlining;
     request->verify |= options->verifies;
 
+    if (options->prints_compilation)
+        printf("%7d %4u %c  b  %u       %s (%u bytes)\n", 0, replay.result.id,
+               request->entry_bci == NORMAL_ENTRY ? ' ' : '%', request->level, replay.title,
+               oracle_method(&replay.oracle, request->method)->code_length);
     install_handlers();
     limit_time(options->seconds_limit ? options->seconds_limit : DEFAULT_SECONDS_LIMIT);
     rerun.pass_start = system_monotonic_nanoseconds();
