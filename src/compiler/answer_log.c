@@ -57,8 +57,8 @@ const void *oracle_ask(Oracle *oracle, Question question)
     LoggedAnswer *entry = answer_log_find(oracle, question);
     if (entry)
         return entry->answer;
-    entry = answer_log_add(oracle, question);
     oracle->is_asking = true;
+    entry = answer_log_add(oracle, question);
     if (oracle->source)
         oracle->source(oracle, &entry->question, entry->answer);
     else if (!oracle->first_unrecorded)

@@ -16,7 +16,7 @@ void policy_start_over(MethodBody *body);
 bool policy_permits(MethodBody *body, uint8_t level);
 
 /* Queues a compilation, unless one is queued. It may wait for it, so it is a safepoint. */
-void policy_request(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);
+void policy_request(Thread *thread, MethodBody *body, uint8_t level, int32_t loop);
 
 /* Carries out what was queued. */
 void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);

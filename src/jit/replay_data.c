@@ -7,7 +7,6 @@
 #include "jit/control/method_pattern.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* A compiler that crashes on one method may do so on thousands. */
@@ -54,16 +53,11 @@ static int save(const CompileTask *task, const char *path)
 static void keep(const CompileTask *task)
 {
     SCRATCH_ARENA(arena);
-    char *text = nullptr;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    CHECK(stream);
-    replay_write(stream, &arena, task->compilation, task->id);
-    fclose(stream);
+    const char *text = replay_text(&arena, task->compilation, task->id);
+    size_t size = strlen(text);
     KeptReplay *kept = memory_allocate(MEMORY_COMPILER, sizeof *kept + size);
     kept->size = size;
     memcpy(kept->text, text, size);
-    free(text);
     task->code->replay = kept;
 }
 

@@ -65,6 +65,9 @@ typedef struct {
 /* The compilation may be unfinished. Allocates only from `scratch`, and asks the VM nothing. */
 void replay_write(FILE *output, Arena *scratch, const Compilation *compilation, uint32_t id);
 
+/* The same text, in the arena. replay_parse reads it. */
+const char *replay_text(Arena *arena, const Compilation *compilation, uint32_t id);
+
 typedef struct {
     bool accepts_edits; /* the checksums may be wrong or absent */
 

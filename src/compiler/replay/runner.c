@@ -66,6 +66,14 @@ static void end_pass(Compilation *compilation)
     rerun->pass_start = system_monotonic_nanoseconds();
 }
 
+static const char END_OF_THE_LOG[] = "the end of the log";
+
+/* A compilation that was saved in flight can be followed only as far as it had come. */
+static void stop_at_end_of_log(Oracle *, const Question *, void *)
+{
+    compilation_abandon(running_compilation, END_OF_THE_LOG);
+}
+
 static const char *describe_straying(const Rerun *rerun)
 {
     if (!rerun->straying_pass)
@@ -83,6 +91,10 @@ static const char *find_difference(const Replay *replay, const Compilation *comp
     Arena *arena = compilation->arena;
     const ReplayResult *recorded = &replay->result;
     const char *failure = recorded->failure ? recorded->failure : "";
+    if (compilation->outcome == COMPILATION_CRASHED)
+        return arena_format(arena, "the compiler could not go on (%s)", compilation->failure);
+    if (recorded->outcome == COMPILATION_UNFINISHED)
+        return nullptr;
     if (compilation->outcome == COMPILATION_DECLINED) {
         bool is_same =
             recorded->outcome == COMPILATION_DECLINED && strcmp(failure, compilation->failure) == 0;
@@ -92,8 +104,6 @@ static const char *find_difference(const Replay *replay, const Compilation *comp
         CodeDigest digest = code_digest(arena, &compilation->code);
         return code_digest_difference(arena, &replay->digest, &digest);
     }
-    if (recorded->outcome == COMPILATION_UNFINISHED)
-        return nullptr;
     return arena_format(arena, "it now compiles, though the recorded compilation %s: %s",
                         recorded->outcome == COMPILATION_CRASHED ? "crashed" : "was declined", failure);
 }
@@ -102,10 +112,9 @@ static ReplayVerdict judge(const char *heading, const Replay *replay, const Reru
 {
     const Compilation *compilation = &rerun->compilation;
     const ReplayResult *recorded = &replay->result;
-    if (compilation->outcome == COMPILATION_CRASHED) {
+    if (compilation->outcome == COMPILATION_CRASHED && !rerun->straying_pass) {
         bool is_same = recorded->failure && strcmp(recorded->failure, compilation->failure) == 0;
-        printf("%s: crashed%s: %s%s\n", heading, is_same ? ", as recorded" : "", compilation->failure,
-               describe_straying(rerun));
+        printf("%s: crashed%s: %s\n", heading, is_same ? ", as recorded" : "", compilation->failure);
         return REPLAY_CRASHED;
     }
     const char *difference = find_difference(replay, compilation);
@@ -118,7 +127,8 @@ static ReplayVerdict judge(const char *heading, const Replay *replay, const Reru
     if (rerun->options->is_quiet)
         return REPLAY_IDENTICAL;
     if (recorded->outcome == COMPILATION_UNFINISHED)
-        printf("%s: finished; it was recorded in flight, so there is no code to compare\n", heading);
+        printf("%s: replayed as far as it had come; it was saved in flight, with no code to compare\n",
+               heading);
     else if (recorded->outcome == COMPILATION_DECLINED)
         printf("%s: identical: declined, %s\n", heading, compilation->failure);
     else
@@ -155,6 +165,8 @@ ReplayVerdict replay_file(const char *path, const ReplayOptions *options)
         printf("%7d %4u %c  b  %u       %s (%u bytes)\n", 0, replay.result.id,
                request->entry_bci == NORMAL_ENTRY ? ' ' : '%', request->level, replay.title,
                oracle_method(&replay.oracle, request->method)->code_length);
+    if (replay.result.outcome == COMPILATION_UNFINISHED)
+        replay.oracle.source = stop_at_end_of_log;
     install_handlers();
     limit_time(options->seconds_limit ? options->seconds_limit : DEFAULT_SECONDS_LIMIT);
     rerun.pass_start = system_monotonic_nanoseconds();

@@ -3,6 +3,7 @@
 #include "compiler/replay/shapes.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct {
     FILE *output;
@@ -163,4 +164,18 @@ void replay_write(FILE *output, Arena *scratch, const Compilation *compilation, 
     }
     fprintf(output, "checksum %016" PRIx64 "\n", writer.checksum);
     write_compile_line(&writer, compilation);
+}
+
+const char *replay_text(Arena *arena, const Compilation *compilation, uint32_t id)
+{
+    SCRATCH_ARENA(scratch);
+    char *text = nullptr;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    CHECK(stream);
+    replay_write(stream, &scratch, compilation, id);
+    fclose(stream);
+    const char *copy = arena_copy_text(arena, text, size);
+    free(text);
+    return copy;
 }
