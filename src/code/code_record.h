@@ -145,6 +145,7 @@ InstalledScope code_scope(const InstalledCode *code, uint32_t position);
 typedef struct {
     uint32_t scope;
     uint32_t landing_pad;
+    uint32_t lock_list;
     uint32_t root_count;
     StreamReader roots;
 } SiteDetails;

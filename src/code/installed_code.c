@@ -69,6 +69,7 @@ SiteDetails code_site_details(const InstalledCode *code, const InstalledSite *si
     SiteDetails details = { .roots = stream_at(code, site->details) };
     details.scope = stream_read(&details.roots);
     details.landing_pad = stream_read(&details.roots);
+    details.lock_list = stream_read(&details.roots);
     details.root_count = stream_read(&details.roots);
     return details;
 }

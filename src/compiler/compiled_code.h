@@ -65,6 +65,9 @@ typedef struct {
 /* Marks an Integer or a Long that valueOf would have returned, so that a small one is the cached one. */
 constexpr int32_t BOX_LENGTH = -1;
 
+/* Marks a list of the locks that were not taken, oldest first: each field's offset holds the LockFlags. */
+constexpr int32_t LOCK_LIST_LENGTH = -2;
+
 /* An object whose allocation was removed. Deoptimization makes it, once for all the frames that name it. */
 typedef struct {
     ClassId class;
@@ -115,6 +118,7 @@ typedef struct {
     uint32_t offset;
     uint32_t scope;
     uint32_t landing_pad; /* code offset, or 0 */
+    uint32_t lock_list; /* index into virtual_objects plus one, or 0 */
     uint32_t first_root;  /* baseline code lists none: its frames use the interpreter's reference maps */
     uint32_t root_count;
     Resumption resumption;

@@ -29,6 +29,9 @@ typedef struct {
     X(ARRAY_STORE, "array_store")     \
     X(RECEIVER_TYPE, "receiver_type") \
     X(LOOP_PREDICATE, "predicate")    \
+    X(LOOP_RANGE, "range_predicate") \
+    X(LOOP_GUESS, "profile_predicate") \
+    X(LOOP_LENGTH, "loop_length") \
     X(INTRINSIC, "intrinsic")         \
     X(INLINED, "inlined")             \
     X(EXCEPTION, "exception")

@@ -19,10 +19,18 @@ typedef struct {
 } Activation;
 
 typedef struct {
+    Location object;
+    LockFlags flags;
+} ElidedLock;
+
+typedef VECTOR(ElidedLock) ElidedLocks;
+
+typedef struct {
     Thread *thread;
     const InstalledCode *code;
     Arena *arena;
     VECTOR(Activation) activations; /* innermost first */
+    ElidedLocks locks;
     Handle *virtual_objects;        /* null where none is needed */
 } Rebuilder;
 
@@ -31,6 +39,24 @@ typedef struct {
 static uint32_t value_count(const InstalledScope *scope)
 {
     return scope->position.method->body->code.max_locals + scope->stack_depth;
+}
+
+/* Oldest first. They are newer than any lock that the frame really holds. */
+static ElidedLocks read_elided_locks(Arena *arena, const InstalledCode *code, const InstalledSite *site)
+{
+    ElidedLocks locks = {};
+    uint32_t list = code_is_optimized(code) ? code_site_details(code, site).lock_list : 0;
+    if (!list)
+        return locks;
+    StreamReader reader = stream_at(code, code->virtual_objects.items[list - 1]);
+    stream_read(&reader);
+    stream_read(&reader);
+    for (uint32_t count = stream_read(&reader); count > 0; count--) {
+        LockFlags lock_flags = (LockFlags)stream_read(&reader);
+        stream_read(&reader);
+        VECTOR_PUSH(arena, &locks, { stream_read_location(&reader), lock_flags });
+    }
+    return locks;
 }
 
 static Slot value_at(const Rebuilder *rebuilder, Location location);
@@ -114,7 +140,13 @@ static bool allocate_virtual_objects(Rebuilder *rebuilder)
         for (uint32_t count = value_count(&activation->scope); count > 0; count--)
             allocate_virtual(rebuilder, stream_read_location(&reader));
     }
-    return !thread_has_exception(rebuilder->thread);
+    VECTOR_FOR_EACH (lock, &rebuilder->locks)
+        allocate_virtual(rebuilder, lock->object);
+    if (thread_has_exception(rebuilder->thread))
+        return false;
+    VECTOR_FOR_EACH (lock, &rebuilder->locks)
+        monitor_enter(rebuilder->thread, rebuilder->virtual_objects[lock->object.value], lock->flags);
+    return true;
 }
 
 static void read_values(Rebuilder *rebuilder)
@@ -154,8 +186,13 @@ static void write_frames(const Rebuilder *rebuilder)
 static void pop_frame(Thread *thread, const InstalledCode *code)
 {
     CodePosition position = code_position(code, thread->head.top.pc);
+    SCRATCH_ARENA(arena);
+    ElidedLocks locks = read_elided_locks(&arena, code, code_site(code, thread->head.top.pc));
+    int32_t elided = 0;
+    VECTOR_FOR_EACH (lock, &locks)
+        elided += lock->flags == LOCK_METHOD;
     do {
-        if (position.method->access & ACCESS_SYNCHRONIZED)
+        if ((position.method->access & ACCESS_SYNCHRONIZED) && elided-- <= 0)
             monitor_exit_method(thread);
     } while (code_caller_position(code, &position));
     frame_pop(&thread->head.top);
@@ -166,6 +203,7 @@ static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, c
 {
     SCRATCH_ARENA(arena);
     Rebuilder rebuilder = { .thread = thread, .code = code, .arena = &arena };
+    rebuilder.locks = read_elided_locks(&arena, code, site);
     for (uint32_t scope = code_site_details(code, site).scope; scope;
          scope = VECTOR_LAST(&rebuilder.activations).scope.position.caller)
         VECTOR_PUSH(&arena, &rebuilder.activations, { .scope = code_scope(code, scope) });

@@ -83,6 +83,7 @@ static uint32_t write_site_details(Installer *installer, const CodeSite *site)
     uint32_t position = installer->stream.count;
     write_number(installer, scope);
     write_number(installer, site->landing_pad);
+    write_number(installer, site->lock_list);
     write_number(installer, site->root_count);
     for (uint32_t i = 0; i < site->root_count; i++) {
         const RootLocation *root = &installer->compiled->roots.items[site->first_root + i];

@@ -73,7 +73,9 @@ static void emit_load_node(Emitter *emitter, const Node *node, Register result)
 {
     Operand address = emitter_address(emitter, node);
     emitter_check_null(emitter, node);
-    if (node->type == TYPE_VECTOR)
+    if (node->widening)
+        emit_widening_load(emitter, node, result, address);
+    else if (node->type == TYPE_VECTOR)
         emitter_move(emitter, (Move){ .to = in_register(result), .from = address, .type = TYPE_VECTOR });
     else
         emit_load(emitter->assembler, node->op == IR_LOAD ? node->kind : KIND_INT, result, address);

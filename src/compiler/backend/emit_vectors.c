@@ -32,6 +32,15 @@ bool backend_has_vector_operation(Operation op, Kind lane)
                                   : integer_encodings[op][lane_shift(lane)];
 }
 
+void emit_widening_load(Emitter *emitter, const Node *node, Register result, Operand address)
+{
+    static const Encoding doublings[] = { 0x20, 0x23, 0x25 };
+    Encoding zero_extends = node->kind == KIND_CHAR || node->kind == KIND_BOOLEAN ? 0x10 : 0;
+    emit_vector(emitter->assembler,
+                PACKED_38 | ENCODE_256 | zero_extends | (doublings[lane_shift(node->kind)] + node->widening - 1),
+                result, NO_REGISTER, address);
+}
+
 static void emit_broadcast(Emitter *emitter, const Node *node, Register result)
 {
     static const Encoding broadcasts[] = { 0x78, 0x79, 0x58, 0x59 };
@@ -74,6 +83,8 @@ static void emit_lanewise(Emitter *emitter, const Node *node, Register result)
         emitter_load(emitter, result, node->inputs[2]);
         emit_vector(assembler, PACKED_38 | ENCODE_256 | 0xb8 | encoding_of_width(width_of(lane)), result,
                     left, emitter_operand(emitter, node->inputs[1]));
+    } else if (node->op == IR_CONVERT) {
+        emit_vector(assembler, MAP_0F | ENCODE_256 | 0x5b, result, NO_REGISTER, in_register(left));
     } else if (node->input_count == 2) {
         emit_vector(assembler, encoding, result, left, emitter_operand(emitter, node->inputs[1]));
     } else if (kind_is_floating(lane) && node->op != IR_SQUARE_ROOT) {

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t *use_counts;
     uint32_t counted_nodes;
     Node **decoded; /* by node id: the address of an array, made for some loop */
+    uint32_t index_mark; /* of what the block has used as an index so far, and is therefore not negative */
 } Lowerer;
 
 static Node *add_binary(const Lowerer *lowerer, Operation op, Node *left, Node *right)
@@ -95,7 +96,7 @@ static Node *lower_division(const Lowerer *lowerer, const Node *node)
 /* ---- Addresses ---- */
 
 /* An int index is zero-extended, and is not negative once the constant has been added. */
-static void fold_index(Node *access)
+static void fold_index(const Lowerer *lowerer, Node *access)
 {
     constexpr int64_t OFFSET_LIMIT = 1 << 24;
     for (;;) {
@@ -103,7 +104,8 @@ static void fold_index(Node *access)
         if (index->input_count != 2 || !node_is_constant(index->inputs[1]))
             return;
         int64_t constant = index->inputs[1]->constant;
-        bool is_exact = index->type == TYPE_LONG || constant < 0 || index->inputs[0]->range.low >= 0;
+        bool is_exact = index->type == TYPE_LONG || constant < 0 || index->inputs[0]->range.low >= 0 ||
+                        index->inputs[0]->mark == lowerer->index_mark;
         bool is_absolute = !access->inputs[0]->block && !access->inputs[0]->constant;
         if (index->op == IR_ADD && is_exact && constant > -OFFSET_LIMIT && constant < OFFSET_LIMIT &&
             access->constant < OFFSET_LIMIT && access->constant > -OFFSET_LIMIT)
@@ -200,6 +202,7 @@ static void lower_block(Lowerer *lowerer, Block *block)
 {
     NodeVector nodes = block->nodes;
     lowerer->block = block;
+    lowerer->index_mark = graph_new_mark(lowerer->graph);
     block->entry_state = nullptr;
     block->nodes = (NodeVector){ ARENA_ARRAY(lowerer->graph->arena, Node *, nodes.count), 0, nodes.count };
     VECTOR_FOR_EACH (entry, &nodes) {
@@ -208,7 +211,9 @@ static void lower_block(Lowerer *lowerer, Block *block)
         if (node->op == IR_DIVIDE || node->op == IR_REMAINDER)
             node->replacement = lower_division(lowerer, node);
         if (node_is(node, IS_ACCESS)) {
-            fold_index(node);
+            if (node->op != IR_ADDRESS)
+                node->inputs[1]->mark = lowerer->index_mark;
+            fold_index(lowerer, node);
             decode_outside_loop(lowerer, node);
         }
         if (node_is(node, IS_TEST))
@@ -221,7 +226,7 @@ static void lower_block(Lowerer *lowerer, Block *block)
 void backend_lower(Graph *graph)
 {
     Lowerer lowerer = { graph, nullptr, graph_count_uses(graph), graph->node_count,
-                        ARENA_ARRAY(graph->arena, Node *, graph->node_count) };
+                        ARENA_ARRAY(graph->arena, Node *, graph->node_count), 0 };
     graph_summarize_loops(graph);
     VECTOR_FOR_EACH (block, &graph->blocks)
         lower_block(&lowerer, *block);

@@ -34,7 +34,7 @@ static bool is_foldable_load(const Selector *selector, const Node *node, const N
     if (node->block != user->block || selector->use_counts[node->id] != 1)
         return false;
     if (node->op == IR_LOAD)
-        return kind_size(node->kind) >= 4 || node->type == TYPE_VECTOR;
+        return node->type == TYPE_VECTOR ? !node->widening : kind_size(node->kind) >= 4;
     return node->op == IR_LENGTH || node->op == IR_CLASS_OF;
 }
 

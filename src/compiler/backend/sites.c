@@ -83,7 +83,7 @@ static void describe_snapshots(Emitter *emitter, const Snapshot *first)
     for (const Snapshot *snapshot = first; snapshot; snapshot = snapshot->next)
         snapshot->object->dispatch_index = index++;
     for (const Snapshot *snapshot = first; snapshot; snapshot = snapshot->next) {
-        int32_t length = snapshot->is_box ? BOX_LENGTH : (int32_t)snapshot->object->constant;
+        int32_t length = (int32_t)snapshot->object->constant;
         VECTOR_PUSH(
             emitter->arena, &code->virtual_objects,
             { snapshot->object->object.class, length, code->virtual_fields.count, snapshot->field_count });
@@ -107,8 +107,10 @@ static void add_roots(Emitter *emitter, const Value *value)
 
 static CodeSite describe_state(Emitter *emitter, const Node *node)
 {
-    describe_snapshots(emitter, node->state->snapshots);
+    const Snapshot *first = node->state->snapshots;
+    describe_snapshots(emitter, first);
     return (CodeSite){
+        .lock_list = first && first->object->constant == LOCK_LIST_LENGTH ? first->object->dispatch_index + 1 : 0,
         .scope = describe_scope(emitter, node->state),
         .first_root = emitter->code->roots.count,
         .resumption = node->state->resumption,

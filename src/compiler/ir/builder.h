@@ -107,6 +107,7 @@ Test fold_test(Builder *builder, Test test);
 
 /* Sets what the node's operation and inputs imply of it. */
 void knowledge_infer(Graph *graph, Node *node);
+Range range_of_operation(const Node *node);
 void knowledge_record(Graph *graph, Block *block, Test test);
 Verdict knowledge_decide(Graph *graph, const Block *block, Test test);
 Range knowledge_range(const Block *block, const Node *node);

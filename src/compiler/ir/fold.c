@@ -73,6 +73,8 @@ static Node *fold_floating(Builder *builder, const Node *node)
         return nullptr;
     double right = floating_value(node->inputs[1]);
     if (!node_is_constant(node->inputs[0])) {
+        if (node->op == IR_MULTIPLY && right == 2)
+            return build_binary(builder, IR_ADD, node->inputs[0], node->inputs[0]);
         /* x / 2^n  =>  x * 2^-n */
         int exponent = 0;
         if (node->op != IR_DIVIDE || fabs(frexp(right, &exponent)) != 0.5 || exponent < -100 ||
@@ -214,6 +216,13 @@ static Node *fold_integers(Builder *builder, Node *node)
         return fold_constant_right(builder, node, left, right->constant);
     switch (node->op) {
     case IR_ADD:
+        /* (x + a) + y  =>  (x + y) + a */
+        for (uint32_t i = 0; i < 2; i++) {
+            const Node *sum = node->inputs[i];
+            if (has_constant_right(sum, IR_ADD) && sum->inputs[0]->op == IR_PHI)
+                return build_binary(builder, IR_ADD, build_binary(builder, IR_ADD, sum->inputs[0], node->inputs[!i]),
+                                    sum->inputs[1]);
+        }
         /* (x - y) + y  =>  x */
         if (left->op == IR_SUBTRACT && left->inputs[1] == right)
             return left->inputs[0];
@@ -446,6 +455,12 @@ static Node *fold_choice(Builder *builder, Node *node)
     Node *if_false = node->inputs[3];
     if (verdict != VERDICT_UNKNOWN || if_true == if_false)
         return verdict == VERDICT_TRUE ? if_true : if_false;
+    /* x < y ? x : y  =>  minimum x y */
+    Relation order = test.relation & ~WHEN_EQUAL;
+    if (type_is_integer(node->type) && (order == WHEN_LESS || order == WHEN_GREATER) &&
+        ((if_true == test.left && if_false == test.right) || (if_true == test.right && if_false == test.left)))
+        return build_binary(builder, (order == WHEN_LESS) == (if_true == test.left) ? IR_MINIMUM : IR_MAXIMUM,
+                            test.left, test.right);
     if (node->type == TYPE_INT && node_equals(if_true, 1) && node_equals(if_false, 0))
         return build_test(builder, test);
     if (node->type == TYPE_INT && node_equals(if_true, 0) && node_equals(if_false, 1))

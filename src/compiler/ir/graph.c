@@ -82,6 +82,7 @@ Node *node_create(Graph *graph, Operation op, Type type, uint32_t input_count, N
     };
     if (type_is_integer(type))
         node->range = range_of_type(type);
+    graph->allocates |= op >= IR_NEW && op <= IR_BOX;
     for (uint32_t i = 0; i < input_count; i++)
         node->inputs[i] = inputs ? inputs[i] : nullptr;
     return node;
@@ -98,6 +99,50 @@ Node *node_copy(Graph *graph, const Node *node)
     copy->block = nullptr;
     copy->replacement = nullptr;
     copy->facts = nullptr;
+    return copy;
+}
+
+FrameState *state_copy(Graph *graph, const FrameState *state)
+{
+    size_t size = state_size(state) * sizeof(Node *);
+    FrameState *copy = arena_allocate_uninitialized(graph->arena, sizeof(FrameState) + size);
+    *copy = *state;
+    copy->snapshots = nullptr;
+    copy->copy = nullptr;
+    copy->mark = 0;
+    copy->values = (Node **)memcpy(copy + 1, (const void *)state->values, size);
+    return copy;
+}
+
+FrameState *state_map(Graph *graph, FrameState *state, NodeMap *map, void *context)
+{
+    if (!state)
+        return nullptr;
+    FrameState *caller = state_map(graph, state->caller, map, context);
+    FrameState *copy = caller != state->caller || state->snapshots ? state_copy(graph, state) : state;
+    for (uint32_t i = 0; i < state_size(state); i++) {
+        Node *value = state->values[i] ? map(context, state->values[i]) : nullptr;
+        if (value != state->values[i] && copy == state)
+            copy = state_copy(graph, state);
+        copy->values[i] = value;
+    }
+    copy->caller = caller;
+    Snapshot **end = &copy->snapshots;
+    for (const Snapshot *old = state->snapshots; old; old = old->next, end = &(*end)->next) {
+        *end = arena_copy(graph->arena, old, sizeof(Snapshot) + old->field_count * sizeof(SnapshotField));
+        for (uint32_t i = 0; i < old->field_count; i++)
+            (*end)->fields[i].value = map(context, old->fields[i].value);
+    }
+    return copy;
+}
+
+Node *node_map(Graph *graph, const Node *node, NodeMap *map, void *context)
+{
+    Node *copy = node_copy(graph, node);
+    for (uint32_t i = 0; i < copy->input_count; i++)
+        copy->inputs[i] = map(context, node->inputs[i]);
+    copy->state = state_map(graph, node->state, map, context);
+    copy->memory = nullptr;
     return copy;
 }
 

@@ -112,8 +112,6 @@ typedef enum : uint16_t {
     NODE_BARRIER = 1 << 3,      /* a write that needs the collector's barrier */
     NODE_STABLE = 1 << 4,       /* a constant array whose elements are set only once */
     NODE_TESTS_BITS = 1 << 5,   /* a test that compares the AND of its inputs with zero */
-    NODE_NO_SAFEPOINT = 1 << 6, /* a call of a leaf routine through its method's entry */
-    NODE_CHECKS_RANGE = 1 << 7, /* a guard that is expected to hold for every index of a loop */
 } __attribute__((flag_enum)) NodeFlags;
 
 typedef enum : uint8_t {
@@ -149,8 +147,7 @@ typedef struct {
 /* What a removed allocation holds at one site. Fields that are left out are zero. */
 typedef struct Snapshot {
     struct Snapshot *next;
-    Node *object; /* an IR_VIRTUAL, whose `constant` is an array's length */
-    bool is_box;
+    Node *object; /* an IR_VIRTUAL, whose `constant` is a VirtualObject's `length` */
     uint32_t field_count;
     SnapshotField fields[];
 } Snapshot;
@@ -159,6 +156,7 @@ typedef struct Snapshot {
 typedef struct FrameState {
     struct FrameState *caller;
     Snapshot *snapshots; /* for the whole chain; only in the state that a node names */
+    struct FrameState *copy; /* scratch, for a pass that rewrites states */
     Node **values;       /* locals, then operands; null if dead or the second half of a value */
     MethodId method;
     uint32_t mark;
@@ -175,6 +173,7 @@ struct Node {
     Relation relation;
     Kind kind; /* of what is in memory, or of a call's result */
     uint8_t shift;
+    uint8_t widening; /* of a vector load: the logarithm of how much wider a lane is than an element */
     Alias alias;
     TrapReason reason;
     Dispatch dispatch;
@@ -244,6 +243,8 @@ typedef struct {
     uint32_t osr_local_count;
     uint32_t inlined_bytes;
     bool needs_simplifying;
+    bool allocates;
+    bool speculates; /* false once the method has been recompiled too often */
 } Graph;
 
 /* ---- Types and relations ---- */
@@ -298,6 +299,11 @@ static inline Range range_of_type(Type type)
 
 Range range_of_kind(Kind kind);
 
+static inline Range range_meet(Range first, Range second)
+{
+    return (Range){ first.low > second.low ? first.low : second.low, first.high < second.high ? first.high : second.high };
+}
+
 static inline bool relation_is_subtype_test(Relation relation)
 {
     return relation & (WHEN_SUBTYPE | WHEN_NOT_SUBTYPE);
@@ -317,6 +323,11 @@ static inline Alias alias_of_array(Kind element)
 static inline Alias alias_of_field(ClassId holder, uint32_t offset)
 {
     return (Alias)(ALIAS_FIRST_FIELD + (holder.index * 11 + offset / 4) % (ALIAS_NONE - ALIAS_FIRST_FIELD));
+}
+
+static inline bool alias_is_field(Alias alias)
+{
+    return alias >= ALIAS_FIRST_FIELD && alias < ALIAS_NONE;
 }
 
 static inline AliasSet alias_set(Alias alias)
@@ -387,6 +398,12 @@ static inline void node_resolve_inputs(Node *node)
 Node *node_create(Graph *graph, Operation op, Type type, uint32_t input_count, Node *const *inputs);
 Node *node_copy(Graph *graph, const Node *node);
 
+typedef Node *NodeMap(void *context, Node *node);
+
+/* Copies whose inputs, and the values in whose states, have gone through `map`. */
+Node *node_map(Graph *graph, const Node *node, NodeMap *map, void *context);
+FrameState *state_map(Graph *graph, FrameState *state, NodeMap *map, void *context);
+
 #define NODE_LIST(...) COUNT_OF(((Node *[]){ __VA_ARGS__ })), ((Node *[]){ __VA_ARGS__ })
 #define NODE(graph, op, type, ...) node_create(graph, op, type, NODE_LIST(__VA_ARGS__))
 
@@ -410,6 +427,9 @@ static inline uint32_t state_size(const FrameState *state)
 {
     return (uint32_t)state->local_count + state->stack_depth;
 }
+
+/* Of the one frame, without its snapshots. */
+FrameState *state_copy(Graph *graph, const FrameState *state);
 
 typedef void (*UseVisitor)(void *context, Node **use);
 

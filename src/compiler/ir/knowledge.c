@@ -19,11 +19,6 @@ static Range range_join(Range first, Range second)
     return (Range){ smaller(first.low, second.low), larger(first.high, second.high) };
 }
 
-static Range range_meet(Range first, Range second)
-{
-    return (Range){ larger(first.low, second.low), smaller(first.high, second.high) };
-}
-
 /* A result that may wrap can be anything. */
 static Range range_fit(Type type, __int128 low, __int128 high)
 {
@@ -96,7 +91,7 @@ static Range range_of_binary(const Node *node, Range left, Range right)
     }
 }
 
-static Range range_of_operation(const Node *node)
+Range range_of_operation(const Node *node)
 {
     Range all = range_of_type(node->type);
     switch (node->op) {

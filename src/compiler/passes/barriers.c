@@ -49,8 +49,7 @@ static const Exempt *visit_node(Graph *graph, const Exempt *list, Node *node)
         node->flags &= ~NODE_BARRIER;
         return list;
     }
-    bool is_instance_field = node->alias >= ALIAS_FIRST_FIELD && node->alias < ALIAS_NONE;
-    return is_instance_field ? add_exempt(graph, list, node->inputs[0]) : list;
+    return alias_is_field(node->alias) ? add_exempt(graph, list, node->inputs[0]) : list;
 }
 
 void remove_barriers(Graph *graph)

@@ -5,6 +5,11 @@
 
 /* Does nothing unless the graph's `needs_simplifying` is set. */
 void simplify(Graph *graph);
+void remove_allocations(Graph *graph);
+void remove_checkpoints(Graph *graph);
+void make_selects(Graph *graph);
+void hoist_from_loops(Graph *graph);
+void expand_loops(Graph *graph);
 void remove_dead_code(Graph *graph);
 void remove_barriers(Graph *graph);
 void sabotage(Graph *graph);

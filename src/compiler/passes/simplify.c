@@ -2,7 +2,7 @@
  * simplify.c: sends the whole graph through the builder again, now that the loops and what they do to memory
  * are known. That folds, numbers values, forwards stores, and removes the branches that are decided.
  */
-#include "compiler/ir/builder.h"
+#include "compiler/passes/loops/loops.h"
 #include "compiler/passes/passes.h"
 
 typedef struct {
@@ -119,6 +119,7 @@ static bool enter(Simplifier *simplifier, Block *block)
     if (block_is_loop_header(block)) {
         if (block->predecessors.count < 2 || block->predecessors.items[0]->mark != simplifier->reached)
             return false;
+        loop_bound_counters(block->loop);
         builder_enter_loop(&simplifier->builder, block, block->loop->stored, block->loop->is_opaque);
         return true;
     }

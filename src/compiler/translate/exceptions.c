@@ -30,7 +30,7 @@ static bool expects_exception(const Translator *translator, bool is_sure_to_thro
         catcher = catcher->caller;
     if (!catcher)
         return false;
-    return is_sure_to_throw || !translator->speculates ||
+    return is_sure_to_throw || !translator->graph->speculates ||
            (translator_has_trapped(translator, TRAP_EXCEPTION) &&
             oracle_has_trapped(translator->oracle, catcher->method, catcher->bci, TRAP_EXCEPTION));
 }
@@ -107,6 +107,7 @@ static Node *add_call(Translator *translator, Node *call, Resumption resumption,
     call->state = resumption == RESUME_REEXECUTE
                       ? translate_state_before(translator)
                       : translate_state(translator, translator->activation->top, resumption);
+    translate_checkpoint(translator, call->input_count, call->inputs);
     builder_add(builder, call);
     if (!expects_exception(translator, is_sure_to_throw))
         return call;

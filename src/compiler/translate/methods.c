@@ -61,7 +61,10 @@ void translate_jump(Translator *translator, Activation *activation, uint32_t bci
 {
     if (translator_is_live(translator) && activation == translator->activation &&
         is_plain_return(activation, bci)) {
-        translate_return(translator, activation->values[activation->top - 1]);
+        Activation original = *activation;
+        activation->bci = bci;
+        translate_instruction(translator);
+        *activation = original;
         return;
     }
     Block *block = translate_leave(translator);
@@ -264,6 +267,8 @@ void translate_return(Translator *translator, Node *value)
     if (value && value->type == TYPE_INT)
         value = build_narrow(&translator->builder, value,
                              kind_of_letter(*descriptor_result(activation->info->descriptor)));
+    if (value && !activation->returns)
+        translate_checkpoint(translator, 1, &value);
     translate_unlock_method(translator, activation);
     if (activation->returns)
         translate_add_outcome(translator, activation->returns, value);
@@ -345,7 +350,7 @@ void translate_bytecode(Graph *graph)
     builder_enter(&translator.builder, entry);
     Activation root = activation_create(&translator, request->method);
     translator.activation = &root;
-    translator.speculates = root.profile->recompilations < RECOMPILATION_LIMIT;
+    graph->speculates = root.profile->recompilations < RECOMPILATION_LIMIT;
     translator.changes_current_thread = root.info->annotations & ANNOTATION_CHANGES_CURRENT_THREAD;
     if (request->entry_bci == NORMAL_ENTRY)
         enter_normally(&translator);

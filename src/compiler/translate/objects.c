@@ -92,7 +92,7 @@ static Node *fold_call_site_target(Translator *translator, const Node *object, c
     ObjectId target = { ORACLE_ASK(translator->oracle, Number, CALL_SITE_TARGET, node_object(object).index,
                                    field->offset)
                             ->value };
-    if (!target.index || !translator->speculates)
+    if (!target.index || !translator->graph->speculates)
         return nullptr;
     VECTOR_PUSH(
         translator->arena, &translator->graph->compilation->code.assumptions,
@@ -143,6 +143,7 @@ void translate_field(Translator *translator, Opcode opcode)
     }
     if (field->kind == KIND_BOOLEAN)
         value = build_narrow(builder, value, KIND_BOOLEAN);
+    translate_checkpoint(translator, 1, &value);
     builder_add(builder, access_create_field(translator, object, field, value));
     if (field->is_volatile)
         translate_fence(translator, FENCE_FULL);
@@ -213,6 +214,7 @@ void translate_array_store(Translator *translator, Kind kind)
         return;
     if (kind == KIND_BYTE)
         value = mask_for_byte_array(translator, array, value);
+    translate_checkpoint(translator, 1, &value);
     builder_add(&translator->builder, access_create_element(translator, array, index, value, kind));
 }
 

@@ -33,6 +33,22 @@ FrameState *translate_state_before(Translator *translator)
     return activation->state_before;
 }
 
+void translate_checkpoint(Translator *translator, uint32_t count, Node *const *values)
+{
+    bool may_be_virtual = false;
+    for (uint32_t i = 0; i < count && translator->graph->allocates; i++) {
+        const Node *value = values[i];
+        may_be_virtual |= value->type == TYPE_REFERENCE &&
+                          (node_is_allocation(value) || value->op == IR_BOX || value->op == IR_PHI ||
+                           (value->op == IR_LOAD && value->inputs[0]->op != IR_PARAMETER && value->inputs[0]->block));
+    }
+    if (!may_be_virtual)
+        return;
+    Node *checkpoint = node_create(translator->graph, IR_CHECKPOINT, TYPE_VOID, 0, nullptr);
+    checkpoint->state = translate_state_before(translator);
+    block_append(translator->graph, translator->builder.block, checkpoint);
+}
+
 Block *translate_leave(Translator *translator)
 {
     Builder *builder = &translator->builder;

@@ -69,7 +69,6 @@ typedef struct {
     Activation *activation;
     VECTOR(MethodFlow *) flows; /* by MethodId */
     uint32_t inlined_bytes;
-    bool speculates; /* false once a method has been recompiled too often */
     bool changes_current_thread;
 } Translator;
 
@@ -104,7 +103,7 @@ static inline bool translator_has_trapped(const Translator *translator, TrapReas
 
 static inline bool translator_may_speculate(const Translator *translator, TrapReason reason)
 {
-    return translator->speculates && !translator_has_trapped(translator, reason);
+    return translator->graph->speculates && !translator_has_trapped(translator, reason);
 }
 
 static inline ObjectType translator_type_of(Translator *translator, const Node *value)
@@ -152,6 +151,9 @@ void translate_unlock_method(Translator *translator, const Activation *activatio
 
 FrameState *translate_state(Translator *translator, uint32_t top, Resumption resumption);
 FrameState *translate_state_before(Translator *translator);
+
+/* To come just before a node that lets these values escape, in an instruction that has had no effect yet. */
+void translate_checkpoint(Translator *translator, uint32_t count, Node *const *values);
 
 /* Returns the current block, set aside, or null if it cannot be reached. */
 Block *translate_leave(Translator *translator);

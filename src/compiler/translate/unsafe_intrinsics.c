@@ -59,6 +59,7 @@ static void put(Translator *translator, const Call *call, Kind kind)
 {
     Node *value = kind == KIND_BOOLEAN ? build_narrow(&translator->builder, call->arguments[3], kind)
                                        : call->arguments[3];
+    translate_checkpoint(translator, 1, &value);
     builder_add(&translator->builder, create_unsafe_access(translator, call, kind, value));
 }
 
@@ -93,5 +94,6 @@ bool expand_unsafe_atomic(Translator *translator, Call *call, uint32_t argument)
     node->kind = kind_of_type(arguments[3]->type);
     node->alias = ALIAS_ANY;
     node->flags = node->kind == KIND_REFERENCE ? NODE_BARRIER : NODE_PLAIN;
+    translate_checkpoint(translator, node->input_count, node->inputs);
     return intrinsic_return(translator, call, builder_add(&translator->builder, node));
 }
