@@ -118,7 +118,7 @@ typedef struct {
     uint32_t offset;
     uint32_t scope;
     uint32_t landing_pad; /* code offset, or 0 */
-    uint32_t lock_list; /* index into virtual_objects plus one, or 0 */
+    uint32_t lock_list;   /* index into virtual_objects plus one, or 0 */
     uint32_t first_root;  /* baseline code lists none: its frames use the interpreter's reference maps */
     uint32_t root_count;
     Resumption resumption;

@@ -31,7 +31,7 @@ typedef struct {
     Arena *arena;
     VECTOR(Activation) activations; /* innermost first */
     ElidedLocks locks;
-    Handle *virtual_objects;        /* null where none is needed */
+    Handle *virtual_objects; /* null where none is needed */
 } Rebuilder;
 
 /* ---- Optimized frames ---- */

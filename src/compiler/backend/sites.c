@@ -110,7 +110,8 @@ static CodeSite describe_state(Emitter *emitter, const Node *node)
     const Snapshot *first = node->state->snapshots;
     describe_snapshots(emitter, first);
     return (CodeSite){
-        .lock_list = first && first->object->constant == LOCK_LIST_LENGTH ? first->object->dispatch_index + 1 : 0,
+        .lock_list =
+            first && first->object->constant == LOCK_LIST_LENGTH ? first->object->dispatch_index + 1 : 0,
         .scope = describe_scope(emitter, node->state),
         .first_root = emitter->code->roots.count,
         .resumption = node->state->resumption,

@@ -155,9 +155,9 @@ typedef struct Snapshot {
 /* What the interpreter needs to go on from a node. Nodes share states, and states share callers. */
 typedef struct FrameState {
     struct FrameState *caller;
-    Snapshot *snapshots; /* for the whole chain; only in the state that a node names */
+    Snapshot *snapshots;     /* for the whole chain; only in the state that a node names */
     struct FrameState *copy; /* scratch, for a pass that rewrites states */
-    Node **values;       /* locals, then operands; null if dead or the second half of a value */
+    Node **values;           /* locals, then operands; null if dead or the second half of a value */
     MethodId method;
     uint32_t mark;
     uint32_t scope; /* the back end's last description of it, plus one */

@@ -38,9 +38,10 @@ void translate_checkpoint(Translator *translator, uint32_t count, Node *const *v
     bool may_be_virtual = false;
     for (uint32_t i = 0; i < count && translator->graph->allocates; i++) {
         const Node *value = values[i];
-        may_be_virtual |= value->type == TYPE_REFERENCE &&
-                          (node_is_allocation(value) || value->op == IR_BOX || value->op == IR_PHI ||
-                           (value->op == IR_LOAD && value->inputs[0]->op != IR_PARAMETER && value->inputs[0]->block));
+        may_be_virtual |=
+            value->type == TYPE_REFERENCE &&
+            (node_is_allocation(value) || value->op == IR_BOX || value->op == IR_PHI ||
+             (value->op == IR_LOAD && value->inputs[0]->op != IR_PARAMETER && value->inputs[0]->block));
     }
     if (!may_be_virtual)
         return;

@@ -42,9 +42,8 @@ static void find_tracked(Escape *escape)
         }
         VECTOR_FOR_EACH (entry, &(*block)->nodes) {
             Node *node = *entry;
-            if (node->type == TYPE_REFERENCE &&
-                (node->op == IR_LOAD ? is_tracked(escape, node->inputs[0])
-                                     : may_be_virtual(escape->graph, node)))
+            if (node->type == TYPE_REFERENCE && (node->op == IR_LOAD ? is_tracked(escape, node->inputs[0])
+                                                                     : may_be_virtual(escape->graph, node)))
                 track(escape, node);
         }
     }

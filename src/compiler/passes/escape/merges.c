@@ -125,7 +125,8 @@ static void merge_object(Merger *merger, Node *object)
     }
     Contents *merged = is_same ? first : ARENA_NEW(escape->arena, Contents);
     escape_set_contents(escape, object, merged);
-    for (uint32_t slot = 0; is_same && is_virtual && slot < escape_shape(escape, object)->slot_count; slot++) {
+    for (uint32_t slot = 0; is_same && is_virtual && slot < escape_shape(escape, object)->slot_count;
+         slot++) {
         if (first->values[slot] && first->values[slot]->op == IR_VIRTUAL)
             merge_object(merger, first->values[slot]);
     }
@@ -237,7 +238,8 @@ static void open_phi(Merger *merger, Node *phi)
     Escape *escape = merger->escape;
     Node *initial = escape_alias(escape, phi->inputs[0]);
     if (initial->op == IR_VIRTUAL && !escape->is_pinned[phi->id] && can_absorb_all(merger, &initial)) {
-        Node *object = escape->aliases[phi->id] = escape_new_virtual(escape, escape_shape(escape, initial), phi);
+        Node *object = escape->aliases[phi->id] =
+            escape_new_virtual(escape, escape_shape(escape, initial), phi);
         VECTOR_PUSH(escape->arena, &VECTOR_LAST(&escape->virtuals).sources, initial);
         Contents *opened = objects_find(&escape->objects, object);
         opened->owner = nullptr;
@@ -296,7 +298,8 @@ static void close_phi(Merger *merger, const Block *header, Node *phi)
         escape_edit_input(escape, phi, 1, real_or_pin(escape, &escape->objects, next));
     } else if (next->op != IR_VIRTUAL || escape_shape(escape, next) != escape_shape(escape, object) ||
                !absorb(merger, next, 1) ||
-               (objects_find(&escape->plans[header->id].entry, next) && !is_made_by_phi(escape, header, next))) {
+               (objects_find(&escape->plans[header->id].entry, next) &&
+                !is_made_by_phi(escape, header, next))) {
         escape_pin(escape, object);
     } else {
         close_fields(escape, header, object, next);

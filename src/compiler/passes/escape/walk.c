@@ -107,9 +107,10 @@ static Node *identity_of_box(Escape *escape, const Node *box, Node *stranger)
     Node *cache = escape_shape(escape, box)->allocation->inputs[2];
     Node *value = objects_find(&escape->objects, box)->values[0];
     Type type = value->type;
-    Node *length = graph_constant(graph, type, oracle_object(graph->oracle, node_object(cache))->array_length);
-    Node *index =
-        escape_emit(escape, NODE(graph, IR_ADD, type, value, graph_constant(graph, type, -LOWEST_CACHED_BOX)));
+    Node *length =
+        graph_constant(graph, type, oracle_object(graph->oracle, node_object(cache))->array_length);
+    Node *index = escape_emit(
+        escape, NODE(graph, IR_ADD, type, value, graph_constant(graph, type, -LOWEST_CACHED_BOX)));
     Node *safe_index = emit_select(escape, index, length, index, graph_constant(graph, type, 0));
     Node *cached = NODE(graph, IR_LOAD, TYPE_REFERENCE, cache, safe_index);
     cached->kind = KIND_REFERENCE;
