@@ -17,23 +17,23 @@ typedef struct {
 } ObjectId;
 
 /* name, as printed. Why compiled code gave up; the VM counts each at the bytecode it happened. */
-#define TRAP_REASONS(X)               \
-    X(NONE, "none")                   \
-    X(UNRESOLVED, "unresolved")       \
-    X(UNINITIALIZED, "uninitialized") \
-    X(UNREACHED, "unreached")         \
-    X(NULL_CHECK, "null_check")       \
-    X(RANGE_CHECK, "range_check")     \
-    X(DIVIDE_BY_ZERO, "div0_check")   \
-    X(CLASS_CAST, "class_cast")       \
-    X(ARRAY_STORE, "array_store")     \
-    X(RECEIVER_TYPE, "receiver_type") \
-    X(LOOP_PREDICATE, "predicate")    \
-    X(LOOP_RANGE, "range_predicate") \
+#define TRAP_REASONS(X)                \
+    X(NONE, "none")                    \
+    X(UNRESOLVED, "unresolved")        \
+    X(UNINITIALIZED, "uninitialized")  \
+    X(UNREACHED, "unreached")          \
+    X(NULL_CHECK, "null_check")        \
+    X(RANGE_CHECK, "range_check")      \
+    X(DIVIDE_BY_ZERO, "div0_check")    \
+    X(CLASS_CAST, "class_cast")        \
+    X(ARRAY_STORE, "array_store")      \
+    X(RECEIVER_TYPE, "receiver_type")  \
+    X(LOOP_PREDICATE, "predicate")     \
+    X(LOOP_RANGE, "range_predicate")   \
     X(LOOP_GUESS, "profile_predicate") \
-    X(LOOP_LENGTH, "loop_length") \
-    X(INTRINSIC, "intrinsic")         \
-    X(INLINED, "inlined")             \
+    X(LOOP_LENGTH, "loop_length")      \
+    X(INTRINSIC, "intrinsic")          \
+    X(INLINED, "inlined")              \
     X(EXCEPTION, "exception")
 
 typedef enum : uint8_t {

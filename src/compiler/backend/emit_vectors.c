@@ -37,7 +37,8 @@ void emit_widening_load(Emitter *emitter, const Node *node, Register result, Ope
     static const Encoding doublings[] = { 0x20, 0x23, 0x25 };
     Encoding zero_extends = node->kind == KIND_CHAR || node->kind == KIND_BOOLEAN ? 0x10 : 0;
     emit_vector(emitter->assembler,
-                PACKED_38 | ENCODE_256 | zero_extends | (doublings[lane_shift(node->kind)] + node->widening - 1),
+                PACKED_38 | ENCODE_256 | zero_extends |
+                    (doublings[lane_shift(node->kind)] + node->widening - 1),
                 result, NO_REGISTER, address);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     Block *block;
     uint32_t *use_counts;
     uint32_t counted_nodes;
-    Node **decoded; /* by node id: the address of an array, made for some loop */
+    Node **decoded;      /* by node id: the address of an array, made for some loop */
     uint32_t index_mark; /* of what the block has used as an index so far, and is therefore not negative */
 } Lowerer;
 
@@ -225,8 +225,12 @@ static void lower_block(Lowerer *lowerer, Block *block)
 
 void backend_lower(Graph *graph)
 {
-    Lowerer lowerer = { graph, nullptr, graph_count_uses(graph), graph->node_count,
-                        ARENA_ARRAY(graph->arena, Node *, graph->node_count), 0 };
+    Lowerer lowerer = { graph,
+                        nullptr,
+                        graph_count_uses(graph),
+                        graph->node_count,
+                        ARENA_ARRAY(graph->arena, Node *, graph->node_count),
+                        0 };
     graph_summarize_loops(graph);
     VECTOR_FOR_EACH (block, &graph->blocks)
         lower_block(&lowerer, *block);

@@ -220,7 +220,8 @@ static Node *fold_integers(Builder *builder, Node *node)
         for (uint32_t i = 0; i < 2; i++) {
             const Node *sum = node->inputs[i];
             if (has_constant_right(sum, IR_ADD) && sum->inputs[0]->op == IR_PHI)
-                return build_binary(builder, IR_ADD, build_binary(builder, IR_ADD, sum->inputs[0], node->inputs[!i]),
+                return build_binary(builder, IR_ADD,
+                                    build_binary(builder, IR_ADD, sum->inputs[0], node->inputs[!i]),
                                     sum->inputs[1]);
         }
         /* (x - y) + y  =>  x */
@@ -458,7 +459,8 @@ static Node *fold_choice(Builder *builder, Node *node)
     /* x < y ? x : y  =>  minimum x y */
     Relation order = test.relation & ~WHEN_EQUAL;
     if (type_is_integer(node->type) && (order == WHEN_LESS || order == WHEN_GREATER) &&
-        ((if_true == test.left && if_false == test.right) || (if_true == test.right && if_false == test.left)))
+        ((if_true == test.left && if_false == test.right) ||
+         (if_true == test.right && if_false == test.left)))
         return build_binary(builder, (order == WHEN_LESS) == (if_true == test.left) ? IR_MINIMUM : IR_MAXIMUM,
                             test.left, test.right);
     if (node->type == TYPE_INT && node_equals(if_true, 1) && node_equals(if_false, 0))

@@ -106,12 +106,12 @@ constexpr Alias ALIAS_ANY = 63;
 
 typedef enum : uint16_t {
     NODE_PLAIN = 0,
-    NODE_IMMUTABLE = 1 << 0,    /* a load of a field that only its constructor writes */
-    NODE_PINNED = 1 << 1,       /* a load that must happen where it stands */
-    NODE_ACQUIRES = 1 << 2,     /* a load that later accesses must not pass */
-    NODE_BARRIER = 1 << 3,      /* a write that needs the collector's barrier */
-    NODE_STABLE = 1 << 4,       /* a constant array whose elements are set only once */
-    NODE_TESTS_BITS = 1 << 5,   /* a test that compares the AND of its inputs with zero */
+    NODE_IMMUTABLE = 1 << 0,  /* a load of a field that only its constructor writes */
+    NODE_PINNED = 1 << 1,     /* a load that must happen where it stands */
+    NODE_ACQUIRES = 1 << 2,   /* a load that later accesses must not pass */
+    NODE_BARRIER = 1 << 3,    /* a write that needs the collector's barrier */
+    NODE_STABLE = 1 << 4,     /* a constant array whose elements are set only once */
+    NODE_TESTS_BITS = 1 << 5, /* a test that compares the AND of its inputs with zero */
 } __attribute__((flag_enum)) NodeFlags;
 
 typedef enum : uint8_t {
@@ -301,7 +301,8 @@ Range range_of_kind(Kind kind);
 
 static inline Range range_meet(Range first, Range second)
 {
-    return (Range){ first.low > second.low ? first.low : second.low, first.high < second.high ? first.high : second.high };
+    return (Range){ first.low > second.low ? first.low : second.low,
+                    first.high < second.high ? first.high : second.high };
 }
 
 static inline bool relation_is_subtype_test(Relation relation)

@@ -38,7 +38,9 @@ static bool is_worthwhile(const Block *block)
         if (first == second)
             continue;
         is_free &= is_truth_value(first, second);
-        cost += type_is_floating(first->type) ? TOO_COSTLY : relation_is_subtype_test(branch->relation) ? 4 : 2;
+        cost += type_is_floating(first->type)                ? TOO_COSTLY
+                : relation_is_subtype_test(branch->relation) ? 4
+                                                             : 2;
     }
     return cost <= COST_LIMIT + 1 && (is_free || !is_predictable);
 }
@@ -61,7 +63,9 @@ static void convert(Graph *graph, Block *block)
         Node *second = (*phi)->inputs[block_predecessor_index(merge, arms[1])];
         if (*first == second)
             continue;
-        *first = block_append(graph, block, NODE(graph, IR_SELECT, second->type, branch->inputs[0], branch->inputs[1], *first, second));
+        *first = block_append(
+            graph, block,
+            NODE(graph, IR_SELECT, second->type, branch->inputs[0], branch->inputs[1], *first, second));
         (*first)->relation = branch->relation;
     }
     block_append(graph, block, node_create(graph, IR_JUMP, TYPE_VOID, 0, nullptr));

@@ -23,9 +23,8 @@ static CountedLoop match_test(Loop *loop, Node *node, Test test)
     int64_t stride = counter->op == IR_PHI && counter->block == loop->header ? counter_stride(counter) : 0;
     if (!stride || (test.left != counter && test.left != counter->inputs[1]))
         return (CountedLoop){ .loop = loop };
-    return (CountedLoop){
-        loop, counter, test.right, node, stride, test.left == counter ? 0 : stride, test.relation
-    };
+    return (CountedLoop){ loop,         counter, test.right, node, stride, test.left == counter ? 0 : stride,
+                          test.relation };
 }
 
 typedef void TestVisitor(CountedLoop *result, CountedLoop candidate);
@@ -50,7 +49,8 @@ static CountedLoop visit_tests(Loop *loop, TestVisitor *visit)
         if (end->op == IR_BRANCH && block->loop == loop) {
             bool stays = loop_contains(loop, block->successors.items[0]);
             if (stays != loop_contains(loop, block->successors.items[1]))
-                visit_test(loop, end, stays ? test_of_node(end) : test_negate(test_of_node(end)), visit, &result);
+                visit_test(loop, end, stays ? test_of_node(end) : test_negate(test_of_node(end)), visit,
+                           &result);
         }
         for (uint32_t i = block->nodes.count; i-- > 0;) {
             if (block->nodes.items[i]->op == IR_GUARD)
@@ -66,8 +66,8 @@ static void choose_exit(CountedLoop *result, CountedLoop candidate)
     Relation towards = candidate.stride > 0 ? WHEN_LESS : WHEN_GREATER;
     bool ends = (candidate.relation & ~WHEN_EQUAL) == towards ||
                 (candidate.relation == WHEN_NOT_EQUAL && (candidate.stride == 1 || candidate.stride == -1));
-    bool is_better = candidate.test->op == IR_BRANCH ||
-                     (candidate.test->reason == TRAP_UNREACHED && (!result->test || result->test->op == IR_GUARD));
+    bool is_better = candidate.test->op == IR_BRANCH || (candidate.test->reason == TRAP_UNREACHED &&
+                                                         (!result->test || result->test->op == IR_GUARD));
     if (ends && is_better && loop_is_invariant(candidate.loop, candidate.limit))
         *result = candidate;
 }
@@ -91,7 +91,8 @@ static void bound_counter(CountedLoop *, CountedLoop test)
         int64_t last = limit.high - is_strict + test.stride - test.offset;
         range = (Range){ first.low, first.high > last ? first.high : last };
     } else if (test.stride < 0 && !(test.relation & WHEN_LESS) &&
-               (__int128)limit.low + is_strict + test.stride >= all.low && first.low >= all.low - test.offset) {
+               (__int128)limit.low + is_strict + test.stride >= all.low &&
+               first.low >= all.low - test.offset) {
         int64_t last = limit.low + is_strict + test.stride - test.offset;
         range = (Range){ first.low < last ? first.low : last, first.high };
     }
@@ -157,15 +158,16 @@ static Linear linear_of_operation(const CountedLoop *counted, Node *node, bool i
     if (depth == 0 || !(scales || converts || node->op == IR_ADD || node->op == IR_SUBTRACT) ||
         (is_exact && may_wrap(node)))
         return (Linear){ .is_unknown = true };
-    Linear left =
-        linear_at_depth(counted, node->inputs[0], is_exact || (converts && node->type == TYPE_LONG), depth - 1);
+    Linear left = linear_at_depth(counted, node->inputs[0], is_exact || (converts && node->type == TYPE_LONG),
+                                  depth - 1);
     if (converts)
         return left;
     if (!scales)
         return linear_add(left, linear_at_depth(counted, node->inputs[1], is_exact, depth - 1),
                           node->op == IR_ADD ? 1 : -1);
     int64_t right = node->inputs[1]->constant;
-    return linear_add((Linear){}, left, node->op == IR_MULTIPLY ? right : (int64_t)(UINT64_C(1) << (right & 63)));
+    return linear_add((Linear){}, left,
+                      node->op == IR_MULTIPLY ? right : (int64_t)(UINT64_C(1) << (right & 63)));
 }
 
 static Linear linear_at_depth(const CountedLoop *counted, Node *node, bool is_exact, uint32_t depth)
@@ -178,7 +180,8 @@ static Linear linear_at_depth(const CountedLoop *counted, Node *node, bool is_ex
     }
     if (node->op != IR_PHI)
         return linear_of_operation(counted, node, is_exact, depth);
-    if (node->block != counted->loop->header || !counter_stride(node) || (is_exact && node != counted->counter))
+    if (node->block != counted->loop->header || !counter_stride(node) ||
+        (is_exact && node != counted->counter))
         return (Linear){ .is_unknown = true };
     Linear first = linear_at_depth(counted, node->inputs[0], true, LINEAR_DEPTH / 2);
     first.step = counter_stride(node);
@@ -187,5 +190,6 @@ static Linear linear_at_depth(const CountedLoop *counted, Node *node, bool is_ex
 
 Linear linear_of(const CountedLoop *counted, Node *node, bool is_exact)
 {
-    return linear_at_depth(counted, node, is_exact, loop_is_invariant(counted->loop, node) ? LINEAR_DEPTH / 2 : LINEAR_DEPTH);
+    return linear_at_depth(counted, node, is_exact,
+                           loop_is_invariant(counted->loop, node) ? LINEAR_DEPTH / 2 : LINEAR_DEPTH);
 }

@@ -132,9 +132,11 @@ static Node *build_strip_end(Expansion *expansion, Node *limit)
     Builder *builder = &expansion->builder;
     Node *counter = expansion_value(expansion, expansion->counted.counter);
     bool ascends = expansion->counted.stride > 0;
-    Test is_last = { WHEN_BELOW, build_binary(builder, IR_SUBTRACT, ascends ? limit : counter, ascends ? counter : limit),
+    Test is_last = { WHEN_BELOW,
+                     build_binary(builder, IR_SUBTRACT, ascends ? limit : counter, ascends ? counter : limit),
                      graph_constant(expansion->graph, limit->type, STRIP) };
-    return build_select(builder, is_last, limit, build_with_constant(builder, IR_ADD, counter, ascends ? STRIP : -STRIP));
+    return build_select(builder, is_last, limit,
+                        build_with_constant(builder, IR_ADD, counter, ascends ? STRIP : -STRIP));
 }
 
 static void build_strip(Expansion *expansion, VectorPlan *plan, Node *limit, uint32_t copies, float trips)
@@ -147,9 +149,10 @@ static void build_strip(Expansion *expansion, VectorPlan *plan, Node *limit, uin
     uint32_t lanes = vectors_lane_count(plan);
     vectors_begin(plan);
     if (copies > 1)
-        build_inner_loop(expansion, plan,
-                         build_limit(expansion, end, (int64_t)(copies - 1) * lanes * expansion->counted.stride),
-                         copies, trips / (float)(copies * lanes));
+        build_inner_loop(
+            expansion, plan,
+            build_limit(expansion, end, (int64_t)(copies - 1) * lanes * expansion->counted.stride), copies,
+            trips / (float)(copies * lanes));
     build_inner_loop(expansion, plan, end, 1, copies > 1 ? (float)copies / 2 : trips / (float)lanes);
     vectors_end(plan);
 }
@@ -189,8 +192,8 @@ static void expand(Expansion *expansion, VectorPlan *plan, uint32_t copies)
         expansion->copies[(*phi)->id] = (*phi)->inputs[0];
     Node *limit = build_limit(expansion, counted->limit, (least - 1) * counted->stride + counted->offset);
     if (plan)
-        limit = vectors_check_overlap(plan, limit,
-                                      graph_constant(expansion->graph, limit->type, range_of_type(limit->type).low));
+        limit = vectors_check_overlap(
+            plan, limit, graph_constant(expansion->graph, limit->type, range_of_type(limit->type).low));
     Block *header = open_loop(expansion);
     Block *skip = branch_on_counter(expansion, limit, 1 / leftover);
     build_strip(expansion, plan, limit, copies, trips);
@@ -198,7 +201,8 @@ static void expand(Expansion *expansion, VectorPlan *plan, uint32_t copies)
     if (counted->test->op != IR_BRANCH)
         return;
     VECTOR_FOR_EACH (successor, &counted->test->block->successors)
-        (*successor)->probability = loop_contains(counted->loop, *successor) ? 1 - 1 / leftover : 1 / leftover;
+        (*successor)->probability =
+            loop_contains(counted->loop, *successor) ? 1 - 1 / leftover : 1 / leftover;
 }
 
 static uint32_t count_copies(const Expansion *expansion, uint32_t lanes)
@@ -214,10 +218,12 @@ static uint32_t count_copies(const Expansion *expansion, uint32_t lanes)
 static bool try_expanding(Expansion *expansion, Loop *loop)
 {
     Graph *graph = expansion->graph;
-    if (!loop->is_innermost || loop->header->frequency < HOT_FREQUENCY || loop_trips(loop) < TRIPS_FOR_EACH_COPY)
+    if (!loop->is_innermost || loop->header->frequency < HOT_FREQUENCY ||
+        loop_trips(loop) < TRIPS_FOR_EACH_COPY)
         return false;
     expansion->counted = loop_find_counter(loop);
-    if (!expansion->counted.counter || expansion->counted.relation == WHEN_NOT_EQUAL || !collect_body(expansion))
+    if (!expansion->counted.counter || expansion->counted.relation == WHEN_NOT_EQUAL ||
+        !collect_body(expansion))
         return false;
     if (!expansion->copies) {
         expansion->copies = ARENA_ARRAY(graph->arena, Node *, expansion->node_count);

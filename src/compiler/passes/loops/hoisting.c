@@ -79,8 +79,8 @@ static bool predicate_element(Hoister *hoister, const Node *load)
 {
     Node *index = load->inputs[1];
     if (node_equals(index, 0))
-        index = graph_int(hoister->graph,
-                          (int32_t)((load->constant - array_base_offset(load->kind)) / kind_size(load->kind)));
+        index = graph_int(hoister->graph, (int32_t)((load->constant - array_base_offset(load->kind)) /
+                                                    kind_size(load->kind)));
     Node *length = build_unary(&hoister->builder, IR_LENGTH, TYPE_INT, load->inputs[0]);
     return predicate(hoister, (Test){ WHEN_BELOW, index, length },
                      runs_every_iteration(hoister, load->block) ? TRAP_LOOP_PREDICATE : TRAP_LOOP_GUESS);
@@ -94,7 +94,8 @@ static bool is_safe_before_loop(Hoister *hoister, const Node *node)
         return knowledge_range(hoister->preheader, node->inputs[1]).low > 0;
     const Node *base = node->inputs[0];
     if (base->type == TYPE_REFERENCE &&
-        (base->mark == hoister->tested || !knowledge_type(hoister->graph, hoister->preheader, base).is_non_null))
+        (base->mark == hoister->tested ||
+         !knowledge_type(hoister->graph, hoister->preheader, base).is_non_null))
         return false;
     if (node->op != IR_LOAD)
         return true;
@@ -145,8 +146,9 @@ static Node *build_sum(Hoister *hoister, const Linear *sum)
         for (const Term *term = sum->terms; term != sum->terms + sum->term_count; term++) {
             if ((term->factor < 0) != round)
                 continue;
-            Node *value =
-                term->value->type == TYPE_LONG ? term->value : build_unary(builder, IR_CONVERT, TYPE_LONG, term->value);
+            Node *value = term->value->type == TYPE_LONG
+                              ? term->value
+                              : build_unary(builder, IR_CONVERT, TYPE_LONG, term->value);
             value = build_with_constant(builder, IR_MULTIPLY, value, round ? -term->factor : term->factor);
             total = build_binary(builder, round ? IR_SUBTRACT : IR_ADD, total, value);
         }
@@ -177,7 +179,8 @@ static bool predicate_order(Hoister *hoister, Linear first, Linear second, TrapR
     Linear sides[2] = {};
     for (const Term *term = difference.terms; term != difference.terms + difference.term_count; term++) {
         Linear *side = &sides[term->factor < 0];
-        side->terms[side->term_count++] = (Term){ term->value, term->factor < 0 ? -term->factor : term->factor };
+        side->terms[side->term_count++] =
+            (Term){ term->value, term->factor < 0 ? -term->factor : term->factor };
     }
     bool is_strict = difference.constant > 0;
     if (sides[0].term_count && sides[1].term_count)
@@ -211,18 +214,21 @@ static bool make_counter_sound(Hoister *hoister)
     first.constant += counted->offset;
     Linear final = linear_of(counted, counted->limit, true);
     final.constant -= counted->relation & WHEN_EQUAL ? 0 : direction;
-    Linear room = linear_constant(counted->counter->type == TYPE_INT ? INT32_MAX + (int64_t)(direction < 0) : MODEST);
+    Linear room =
+        linear_constant(counted->counter->type == TYPE_INT ? INT32_MAX + (int64_t)(direction < 0) : MODEST);
     Linear distance = linear_add((Linear){}, linear_add(final, first, -1), direction);
     bool can_wrap = pace > 1 || (counted->relation & WHEN_EQUAL);
-    if ((counted->offset && !predicate_order(hoister, linear_add((Linear){}, first, direction), room, TRAP_LOOP_RANGE)) ||
-        (can_wrap &&
-         !predicate_order(hoister, linear_add(linear_constant(pace), final, direction), room, TRAP_LOOP_RANGE)) ||
+    if ((counted->offset &&
+         !predicate_order(hoister, linear_add((Linear){}, first, direction), room, TRAP_LOOP_RANGE)) ||
+        (can_wrap && !predicate_order(hoister, linear_add(linear_constant(pace), final, direction), room,
+                                      TRAP_LOOP_RANGE)) ||
         !predicate_modest(hoister, &distance, TRAP_LOOP_RANGE))
         return false;
     if (pace > 1) {
         Node *wide = build_sum(hoister, &distance);
         Node *quotient = (pace & (pace - 1)) == 0
-                             ? build_with_constant(&hoister->builder, IR_SHIFT_RIGHT, wide, __builtin_ctzll((uint64_t)pace))
+                             ? build_with_constant(&hoister->builder, IR_SHIFT_RIGHT, wide,
+                                                   __builtin_ctzll((uint64_t)pace))
                              : build_with_constant(&hoister->builder, IR_DIVIDE, wide, pace);
         distance = linear_of(counted, quotient, true);
     }
@@ -243,7 +249,8 @@ static void orient_counter(Hoister *hoister)
         return;
     }
     Node *node = counted->test;
-    Test test = { relation, counted->offset ? counted->counter->inputs[1] : counted->counter, counted->limit };
+    Test test = { relation, counted->offset ? counted->counter->inputs[1] : counted->counter,
+                  counted->limit };
     node_set_test(node, node->relation == WHEN_NOT_EQUAL ? test : test_negate(test));
     counted->relation = relation;
 }
@@ -256,8 +263,8 @@ static Linear last_iteration_for(Hoister *hoister, bool has_passed_test)
     Linear count = linear_add(hoister->last_iteration, linear_constant(1), 1);
     if (count.is_unknown)
         return count;
-    return linear_of(&hoister->counted, build_with_constant(&hoister->builder, IR_MAXIMUM, build_sum(hoister, &count), 0),
-                     true);
+    return linear_of(&hoister->counted,
+                     build_with_constant(&hoister->builder, IR_MAXIMUM, build_sum(hoister, &count), 0), true);
 }
 
 /* An alignment check, say, of an address that moves by multiples of the alignment. */
@@ -265,7 +272,8 @@ static bool predicate_low_bits(Hoister *hoister, Test test, TrapReason reason)
 {
     int64_t mask = test.left->inputs[1]->constant;
     Linear value = linear_of(&hoister->counted, test.left->inputs[0], false);
-    if (value.is_unknown || mask < 0 || (mask & (mask + 1)) || (value.step & mask) || !make_counter_sound(hoister))
+    if (value.is_unknown || mask < 0 || (mask & (mask + 1)) || (value.step & mask) ||
+        !make_counter_sound(hoister))
         return false;
     Node *first = build_sum(hoister, &value);
     if (test.left->type == TYPE_INT)
@@ -280,7 +288,8 @@ static bool predicate_range(Hoister *hoister, const Node *guard, bool has_passed
                                                                    : test_of_node(guard);
     bool is_unsigned = (test.relation & ~WHEN_EQUAL) == WHEN_BELOW;
     bool is_upper = is_unsigned || (test.relation & ~WHEN_EQUAL) == WHEN_LESS;
-    TrapReason reason = is_unsigned && runs_every_iteration(hoister, guard->block) ? TRAP_LOOP_RANGE : TRAP_LOOP_GUESS;
+    TrapReason reason =
+        is_unsigned && runs_every_iteration(hoister, guard->block) ? TRAP_LOOP_RANGE : TRAP_LOOP_GUESS;
     if (!type_is_integer(test.left->type) || !loop_is_invariant(hoister->loop, test.right) ||
         relation_is_subtype_test(test.relation) || !may_predicate(hoister, reason))
         return false;
@@ -326,8 +335,9 @@ static void remove_brief_poll(Hoister *hoister)
     uint32_t size = 0;
     for (uint32_t i = loop->header->id; i <= loop->last->id; i++)
         size += hoister->graph->blocks.items[i]->nodes.count;
-    if (!loop->is_innermost || loop->is_opaque || size > BRIEF_BODY || loop_trips(loop) > BRIEF_PROFILED_TRIPS ||
-        loop_preheader(loop)->frequency < 0.1F || !make_counter_sound(hoister) ||
+    if (!loop->is_innermost || loop->is_opaque || size > BRIEF_BODY ||
+        loop_trips(loop) > BRIEF_PROFILED_TRIPS || loop_preheader(loop)->frequency < 0.1F ||
+        !make_counter_sound(hoister) ||
         !predicate_order(hoister, hoister->last_iteration, linear_constant(BRIEF_TRIPS), TRAP_LOOP_LENGTH))
         return;
     VECTOR_FOR_EACH (node, &loop_latch(loop)->nodes) {

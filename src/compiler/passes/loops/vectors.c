@@ -100,7 +100,8 @@ static bool has_instruction(const VectorPlan *plan, const Node *node)
 {
     if (node->op == IR_CONVERT)
         return node->type == TYPE_FLOAT && node->inputs[0]->type == TYPE_INT;
-    return backend_has_vector_operation(node->op == IR_NEGATE ? IR_SUBTRACT : node->op, lane_for(plan, node->type));
+    return backend_has_vector_operation(node->op == IR_NEGATE ? IR_SUBTRACT : node->op,
+                                        lane_for(plan, node->type));
 }
 
 static bool plan_value(VectorPlan *plan, const Node *node)
@@ -118,7 +119,8 @@ static bool plan_value(VectorPlan *plan, const Node *node)
         return plan_access(plan, node->inputs[0]);
     }
     for (uint32_t i = 0; i < node->input_count; i++) {
-        if (is_shift(node) && i == 1 ? !is_invariant(plan, node->inputs[1]) : !plan_value(plan, node->inputs[i]))
+        if (is_shift(node) && i == 1 ? !is_invariant(plan, node->inputs[1])
+                                     : !plan_value(plan, node->inputs[i]))
             return false;
     }
     plan->roles[node->id] = ROLE_VECTOR;
@@ -139,7 +141,9 @@ static Node *reduced_operand(const Node *phi)
     bool is_associative = update->op == IR_ADD || (update->op >= IR_MINIMUM && update->op <= IR_XOR);
     if (!type_is_integer(phi->type) || (!is_associative && update->op != IR_SUBTRACT))
         return nullptr;
-    return update->inputs[0] == phi ? update->inputs[1] : is_associative && update->inputs[1] == phi ? update->inputs[0] : nullptr;
+    return update->inputs[0] == phi                     ? update->inputs[1]
+           : is_associative && update->inputs[1] == phi ? update->inputs[0]
+                                                        : nullptr;
 }
 
 static bool plan_phi(VectorPlan *plan, const Node *phi)
@@ -147,8 +151,8 @@ static bool plan_phi(VectorPlan *plan, const Node *phi)
     if (counter_stride(phi))
         return true;
     const Node *operand = reduced_operand(phi);
-    if (!operand || !set_lane_size(plan, type_bits(phi->type) / 8) || !has_instruction(plan, phi->inputs[1]) ||
-        !plan_value(plan, operand))
+    if (!operand || !set_lane_size(plan, type_bits(phi->type) / 8) ||
+        !has_instruction(plan, phi->inputs[1]) || !plan_value(plan, operand))
         return false;
     plan->roles[phi->id] = ROLE_REDUCTION;
     plan->roles[phi->inputs[1]->id] = ROLE_REDUCTION;
@@ -158,11 +162,13 @@ static bool plan_phi(VectorPlan *plan, const Node *phi)
 /* A later access must not touch what an earlier one will touch in a higher lane. */
 static bool plan_pair(VectorPlan *plan, Node *earlier, Node *later)
 {
-    if ((earlier->op == IR_LOAD && later->op == IR_LOAD) || !(alias_set(earlier->alias) & alias_set(later->alias)))
+    if ((earlier->op == IR_LOAD && later->op == IR_LOAD) ||
+        !(alias_set(earlier->alias) & alias_set(later->alias)))
         return true;
     if (kind_size(earlier->kind) != kind_size(later->kind))
         return false;
-    if (earlier->inputs[1] != later->inputs[1] || earlier->shift != later->shift || earlier->constant != later->constant)
+    if (earlier->inputs[1] != later->inputs[1] || earlier->shift != later->shift ||
+        earlier->constant != later->constant)
         VECTOR_PUSH(plan->graph->arena, &plan->suspects, { earlier, later });
     return plan->suspects.count <= OVERLAP_CHECK_LIMIT;
 }
@@ -249,7 +255,8 @@ Node *vectors_check_overlap(VectorPlan *plan, Node *limit, Node *never)
     VECTOR_FOR_EACH (pair, &plan->suspects) {
         Node *earlier = build_access(plan, pair->earlier, IR_ADDRESS, TYPE_LONG, nullptr);
         Node *later = build_access(plan, pair->later, IR_ADDRESS, TYPE_LONG, nullptr);
-        Node *gap = build_with_constant(builder, IR_ADD, build_binary(builder, IR_SUBTRACT, later, earlier), -1);
+        Node *gap =
+            build_with_constant(builder, IR_ADD, build_binary(builder, IR_SUBTRACT, later, earlier), -1);
         Test is_close = { WHEN_BELOW, gap, graph_constant(plan->graph, TYPE_LONG, VECTOR_BYTES - 1) };
         limit = build_select(builder, is_close, never, limit);
     }
@@ -290,7 +297,9 @@ static Node *vector_of_count(VectorPlan *plan, const Node *shift)
     if (node_is_constant(count))
         return broadcast(plan, graph_constant(graph, shift->type, count->constant & mask));
     count = insert_at_start(plan, NODE(graph, IR_AND, TYPE_INT, count, graph_int(graph, mask)));
-    return broadcast(plan, shift->type == TYPE_INT ? count : insert_at_start(plan, NODE(graph, IR_ZERO_EXTEND, TYPE_LONG, count)));
+    return broadcast(plan, shift->type == TYPE_INT
+                               ? count
+                               : insert_at_start(plan, NODE(graph, IR_ZERO_EXTEND, TYPE_LONG, count)));
 }
 
 static Node *build_vector(VectorPlan *plan, const Node *node, uint32_t step)
@@ -310,7 +319,8 @@ static Node *build_vector(VectorPlan *plan, const Node *node, uint32_t step)
     for (uint32_t i = 1; i < node->input_count; i++)
         inputs[i] = is_shift(node) ? vector_of_count(plan, node) : vector_of(plan, node->inputs[i]);
     Node *vector = node->op == IR_NEGATE && type_is_integer(node->type)
-                       ? NODE(graph, IR_SUBTRACT, TYPE_VECTOR, broadcast(plan, graph_constant(graph, node->type, 0)), inputs[0])
+                       ? NODE(graph, IR_SUBTRACT, TYPE_VECTOR,
+                              broadcast(plan, graph_constant(graph, node->type, 0)), inputs[0])
                        : node_create(graph, node->op, TYPE_VECTOR, node->input_count, inputs);
     return append(plan, vector, lane_for(plan, node->type));
 }
@@ -326,7 +336,8 @@ void vectors_begin(VectorPlan *plan)
         Operation op = phi->inputs[1]->op;
         Node *before = plan->vectors[phi->id] = expansion->copies[phi->id];
         bool is_idempotent = op >= IR_MINIMUM && op <= IR_OR;
-        expansion->copies[phi->id] = broadcast(plan, is_idempotent ? before : graph_constant(plan->graph, phi->type, 0));
+        expansion->copies[phi->id] =
+            broadcast(plan, is_idempotent ? before : graph_constant(plan->graph, phi->type, 0));
     }
 }
 
