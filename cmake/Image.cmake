@@ -8,7 +8,7 @@ target_include_directories(jvm SYSTEM PRIVATE ${REPRISE_JDK}/include ${REPRISE_J
 target_compile_definitions(jvm PRIVATE REPRISE_JDK_VERSION="${REPRISE_JDK_VERSION}")
 target_link_libraries(jvm PRIVATE pure)
 target_link_options(jvm PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
-                    LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,noexecstack)
+                    -static-libgcc LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,noexecstack)
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image}/lib/server
                       LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 

@@ -119,7 +119,7 @@ public class Runner {
         }
         List<String> expected = commentsAfter(lines, "// expect:");
         for (Mode mode : MODES) {
-            List<String> command = new ArrayList<>(List.of(java(), "-ea", "-cp", classes.toString()));
+            List<String> command = new ArrayList<>(List.of(java(), "-ea", "-XX:+AbortOnCompilerCrash", "-cp", classes.toString()));
             command.addAll(words(mode.flags()));
             command.addAll(flags);
             command.add(baseName(source));

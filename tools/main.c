@@ -12,6 +12,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     { "replay", replay_command, "compile again from replay files, and compare the code" },
+    { "bisect", bisect_command, "find the method and the pass that make a command fail" },
+    { "core", core_command, "print a core file's Java stacks, and write its replay files" },
     { "passes", passes_command, "list the optimizer's passes" },
 };
 

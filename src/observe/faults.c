@@ -144,6 +144,7 @@ void faults_install_handlers(void)
     static const int numbers[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGPIPE, SIGXFSZ };
     struct sigaction action = { .sa_sigaction = handle_fault,
                                 .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
+    crash_prepare();
     if (JVM_begin_signal_setting)
         JVM_begin_signal_setting();
     for (size_t i = 0; i < COUNT_OF(numbers); i++)

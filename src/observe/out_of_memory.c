@@ -37,7 +37,8 @@ void out_of_memory_note(Thread *thread, const char *message)
     if (flags.HeapDumpOnOutOfMemoryError)
         dump_heap(thread);
     thread_become_safe(thread);
-    error_commands_run(flags.OnOutOfMemoryError);
+    SCRATCH_ARENA(scratch);
+    error_commands_run(&scratch, flags.OnOutOfMemoryError, stdout);
     thread_become_running(thread);
     if (flags.CrashOnOutOfMemoryError)
         FATAL("Aborting due to java.lang.OutOfMemoryError: %s", message);

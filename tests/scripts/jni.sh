@@ -20,5 +20,5 @@ expect 134 "Array element type mismatch" "${run[@]}" 4
 expect 134 "Field type mismatch" "${run[@]}" 5
 expect 134 "Wrong method ID" "${run[@]}" 6
 expect 134 "Using JNIEnv in the wrong thread" "${run[@]}" 7
-expect 134 "has crashed: SIGSEGV" "${run[@]}" 8
+expect 134 "SIGSEGV (0xb)" "${run[@]}" 8
 expect 0 "[Dynamic-linking native method Exercise.err" "${run[@]:0:3}" -verbose:jni Exercise 0

@@ -4,5 +4,5 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* One line: the address, the library and the function. It allocates nothing, so a crash can use it. */
+/* One line: the kind of frame, the library and the function. It allocates nothing, so a crash can use it. */
 void native_symbol_print(const uint8_t *address, FILE *output);

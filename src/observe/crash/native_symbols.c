@@ -1,5 +1,5 @@
 /* native_symbols.c: the dynamic linker knows only exported names, so this reads the file's full table. */
-#include "observe/native_symbols.h"
+#include "observe/crash/native_symbols.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -47,12 +47,15 @@ static bool print_from_file(const char *path, uintptr_t offset, FILE *output)
 void native_symbol_print(const uint8_t *address, FILE *output)
 {
     Dl_info library;
-    fprintf(output, "%p", (const void *)address);
-    if (dladdr(address, &library) && library.dli_fname) {
+    Dl_info vm;
+    if (dladdr(address, &library) && library.dli_fname && dladdr((const void *)native_symbol_print, &vm)) {
         uintptr_t offset = (uintptr_t)address - (uintptr_t)library.dli_fbase;
-        fprintf(output, " %s+0x%lx", basename(library.dli_fname), offset);
+        fprintf(output, "%c  [%s+0x%lx] ", library.dli_fbase == vm.dli_fbase ? 'V' : 'C',
+                basename(library.dli_fname), offset);
         if (!print_from_file(library.dli_fname, offset, output) && library.dli_sname)
-            fprintf(output, " %s", library.dli_sname);
+            fprintf(output, " %s+0x%tx", library.dli_sname, address - (const uint8_t *)library.dli_saddr);
+    } else {
+        fprintf(output, "C  0x%016lx", (uintptr_t)address);
     }
     fputc('\n', output);
 }

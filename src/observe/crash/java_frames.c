@@ -1,0 +1,218 @@
+#include "observe/crash/java_frames.h"
+
+#include "code/code_record.h"
+
+constexpr uint32_t LINE_LIMIT = 1024;
+constexpr uint32_t NAME_LIMIT = 256;
+
+/* How far below compiled code's frame a leaf routine's may reach. */
+constexpr size_t LEAF_STACK_WORDS = 4096;
+
+/* ---- Finding the newest frame ---- */
+
+JavaFrames java_frames_saved(const Thread *thread)
+{
+    return (JavaFrames){ .walker = walker_start(&thread->head.top), .lines_left = LINE_LIMIT };
+}
+
+static bool is_return_address(CodeAddress pc)
+{
+    const InstalledCode *code = code_find(pc);
+    return pc == stub_return_to_interpreter || (code && code_site(code, pc));
+}
+
+static bool is_frame(const Thread *thread, const FrameLink *frame)
+{
+    return thread_java_stack_contains(thread, (uintptr_t)(frame + 1)) && frame->caller > frame &&
+           thread_java_stack_contains(thread, (uintptr_t)frame->caller) &&
+           is_return_address(frame->return_address);
+}
+
+static bool start_below(JavaFrames *frames, const Thread *thread, FrameLink *frame)
+{
+    if (!is_frame(thread, frame))
+        return false;
+    FrameAnchor callers = { .frame = frame };
+    frame_pop(&callers);
+    frames->walker = walker_start(&callers);
+    return true;
+}
+
+/* The interpreter's handlers get the thread, the instruction and the frame in r12, r13 and r15. */
+static bool recover_interpreted(JavaFrames *frames, const Thread *thread, const greg_t *registers)
+{
+    FrameLink *frame = (FrameLink *)registers[REG_R15];
+    if (registers[REG_R12] != (greg_t)thread || thread->state != THREAD_RUNNING || !is_frame(thread, frame))
+        return false;
+    const MethodBody *body = frame_body(frame);
+    if (!body || (uintptr_t)registers[REG_R13] - (uintptr_t)body->instructions >= body->code.length)
+        return false;
+    frames->interpreted = body;
+    frames->pc = (CodeAddress)registers[REG_R13];
+    return start_below(frames, thread, frame);
+}
+
+/* In a stub or a leaf routine, the newest frame is that of the first return address on the stack. */
+static bool recover_caller(JavaFrames *frames, const Thread *thread, const greg_t *registers)
+{
+    CodeAddress *word = (CodeAddress *)registers[REG_RSP];
+    for (size_t i = 0; i < LEAF_STACK_WORDS && thread_java_stack_contains(thread, (uintptr_t)word);
+         i++, word++) {
+        const InstalledCode *code = code_find(*word);
+        if (code && start_below(frames, thread, (FrameLink *)((uint8_t *)(word + 1) + code->frame_size))) {
+            frames->code = code;
+            frames->pc = *word;
+            return true;
+        }
+        if (*word != stub_return_to_interpreter)
+            continue;
+        frames->walker = walker_start(&thread->head.top);
+        return true;
+    }
+    return false;
+}
+
+bool java_frames_recover(JavaFrames *frames, const Thread *thread, const greg_t *registers)
+{
+    if (!thread_java_stack_contains(thread, (uintptr_t)registers[REG_RSP]))
+        return recover_interpreted(frames, thread, registers);
+    CodeAddress pc = (CodeAddress)registers[REG_RIP];
+    const InstalledCode *code = code_find(pc);
+    if (!code)
+        return recover_caller(frames, thread, registers);
+    frames->code = code;
+    frames->pc = pc;
+
+    /* In the prologue and the epilogue, rbp is still or again the caller's. */
+    FrameLink *frame = (FrameLink *)registers[REG_RBP];
+    CodeAddress *stack = (CodeAddress *)registers[REG_RSP];
+    bool has_frame = (uint8_t *)stack + code->frame_size == (uint8_t *)frame;
+    for (size_t i = 0; !has_frame && i < 2; i++) {
+        if (is_return_address(stack[i])) {
+            frames->walker =
+                walker_start(&(FrameAnchor){ .frame = i ? (FrameLink *)stack[0] : frame, .pc = stack[i] });
+            return true;
+        }
+    }
+    start_below(frames, thread, frame);
+    return true;
+}
+
+/* ---- Printing ---- */
+
+static void print_source(const Method *method, uint32_t bci, FILE *output)
+{
+    const ClassFile *file = &method->holder->file;
+    int32_t line = method_line_number(method, bci);
+    Attribute source = line >= 0 ? class_file_attribute(file, file->attributes, "SourceFile") : (Attribute){};
+    if (source.bytes) {
+        Utf8 name = constant_utf8(file, read_u2(source.bytes));
+        fprintf(output, " (%.*s:%d)", (int)name.length, name.text, line);
+    } else if (line >= 0) {
+        fprintf(output, " (line %d)", line);
+    } else if (method->access & ACCESS_NATIVE) {
+        fputs(" (Native Method)", output);
+    }
+}
+
+static void print_method(const Method *method, uint32_t bci, FILE *output)
+{
+    for (const char *letter = method->holder->name->text; *letter; letter++)
+        fputc(*letter == '/' ? '.' : *letter, output);
+    fprintf(output, ".%s%s+%u", method->name->text, method->descriptor->text, bci);
+    print_source(method, bci, output);
+}
+
+static void print_interpreted(const MethodBody *body, uint32_t bci, FILE *output)
+{
+    fputs("j  ", output);
+    print_method(body->method, bci, output);
+    fputc('\n', output);
+}
+
+/* Only sites know their bytecode, so any other instruction borrows the nearest one's. */
+static CodePosition position_near(const InstalledCode *code, CodeAddress pc)
+{
+    const InstalledSite *nearest = nullptr;
+    VECTOR_FOR_EACH (site, &code->sites) {
+        if (!nearest || __builtin_labs(code->start + site->offset - pc) <
+                            __builtin_labs(code->start + nearest->offset - pc))
+            nearest = site;
+    }
+    return nearest ? code_position(code, code->start + nearest->offset)
+                   : (CodePosition){ .method = code_method(code) };
+}
+
+void java_frames_print_code(const InstalledCode *code, CodeAddress pc, const char *prefix, FILE *output)
+{
+    bool is_exact = code_site(code, pc);
+    CodePosition position = is_exact ? code_position(code, pc) : position_near(code, pc);
+    for (uint32_t depth = 0; depth < LINE_LIMIT; depth++) {
+        fprintf(output, "%sJ %u%s %s ", prefix, code->compile_id, code->entry_bci == NORMAL_ENTRY ? "" : "%",
+                code_is_optimized(code) ? "c2" : "c1");
+        print_method(position.method, position.bci, output);
+        fputs(is_exact ? "" : " or nearby,", output);
+        if (!code_caller_position(code, &position))
+            break;
+        fputs(" inlined\n", output);
+    }
+    fprintf(output, " level %u @ %p [%p+0x%tx]\n", code->level, (const void *)pc, (const void *)code->start,
+            pc - code->start);
+}
+
+bool java_frames_print_run(JavaFrames *frames, FILE *output)
+{
+    if (frames->code)
+        java_frames_print_code(frames->code, frames->pc, "", output);
+    if (frames->interpreted)
+        print_interpreted(frames->interpreted, (uint32_t)(frames->pc - frames->interpreted->instructions),
+                          output);
+    frames->code = nullptr;
+    frames->interpreted = nullptr;
+    StackWalker *walker = &frames->walker;
+    while (frames->lines_left > 0 && walker_next_frame(walker)) {
+        if (--frames->lines_left == 0)
+            fputs("...<more frames>...\n", output);
+        else if (walker->kind == FRAME_ENTRY)
+            return true;
+        else if (walker->kind == FRAME_COMPILED)
+            java_frames_print_code(walker->code, walker->at.pc, "", output);
+        else
+            print_interpreted(frame_body(walker->at.frame), frame_bci(walker->at.frame), output);
+    }
+    frames->lines_left = 0;
+    return false;
+}
+
+/* ---- Names ---- */
+
+/* Of the topmost class that declares it, so that a subclass's field of that name does not count. */
+static const uint8_t *find_field(const Object *object, const char *name)
+{
+    const uint8_t *place = nullptr;
+    for (const Class *class = object_class(object); class; class = class->super) {
+        for (const Field *field = class->fields; field != class->fields + class->field_count; field++) {
+            if (strcmp(field->name->text, name) == 0)
+                place = (const uint8_t *)object + field->offset;
+        }
+    }
+    return place;
+}
+
+static const Object *load_field(const Object *object, const char *name)
+{
+    return object ? reference_decode(*(const Reference *)find_field(object, name)) : nullptr;
+}
+
+void thread_print_name(const Thread *thread, FILE *output)
+{
+    const Object *name = load_field(reference_decode(thread->head.carrier_thread), "name");
+    const Object *bytes = load_field(name, "value");
+    fprintf(output, "\"%s", bytes ? "" : "VM service");
+    uint8_t is_wide = bytes ? *find_field(name, "coder") : false;
+    for (uint32_t i = 0; bytes && i < (uint32_t)array_length(bytes) >> is_wide && i < NAME_LIMIT; i++) {
+        uint16_t letter = is_wide ? ARRAY_ELEMENTS(uint16_t, bytes)[i] : ARRAY_ELEMENTS(uint8_t, bytes)[i];
+        fprintf(output, letter >= ' ' && letter <= '~' ? "%c" : "\\u%04x", letter);
+    }
+    fputc('"', output);
+}

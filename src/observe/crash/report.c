@@ -1,0 +1,239 @@
+/* report.c: what happens between a fatal signal and the end of the process. */
+#include "base/flags.h"
+#include "compiler/replay/replay.h"
+#include "observe/crash.h"
+#include "observe/crash/post_mortem.h"
+#include "observe/crash/sections.h"
+#include "observe/error_commands.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+constexpr unsigned SECTION_SECONDS = 4;
+
+/* Untouched, and so free, until a crash. */
+static uint8_t reserve[8 * MEGABYTE];
+static char stream_buffer[PAGE_BYTES];
+
+static FILE *stream;
+static int destination;
+static bool has_write_failed;
+static _Atomic pthread_t reporter;
+static thread_local sigjmp_buf *section_escape;
+static Crash the_crash;
+
+/* ---- Output that needs no malloc ---- */
+
+static ssize_t write_out(void *, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(destination, bytes + done, size - done);
+        has_write_failed |= count <= 0;
+        done = count <= 0 ? size : done + (size_t)count;
+    }
+    return (ssize_t)size;
+}
+
+static void print_to(int file)
+{
+    fflush(stream);
+    destination = file;
+    has_write_failed = false;
+}
+
+/* Another thread may reach the end of the program meanwhile. */
+static void wait_for_report(void)
+{
+    while (reporter && !pthread_equal(reporter, pthread_self()))
+        pause();
+}
+
+void crash_prepare(void)
+{
+    stream = fopencookie(nullptr, "w", (cookie_io_functions_t){ .write = write_out });
+    CHECK(stream);
+    setvbuf(stream, stream_buffer, _IOFBF, sizeof stream_buffer);
+    atexit(wait_for_report);
+}
+
+void crash_copy_file(const Crash *crash, const char *path)
+{
+    char bytes[KILOBYTE];
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    for (ssize_t count; (count = read(file, bytes, sizeof bytes)) > 0;)
+        fwrite(bytes, 1, (size_t)count, crash->output);
+    close(file);
+}
+
+/* ---- Sections ---- */
+
+void crash_escape_if_expected(void)
+{
+    if (section_escape)
+        siglongjmp(*section_escape, 1);
+}
+
+static void handle_timeout(int number)
+{
+    if (!pthread_equal(reporter, pthread_self()))
+        pthread_kill(reporter, number);
+    crash_escape_if_expected();
+}
+
+bool crash_run_section(const Crash *crash, CrashSection *section)
+{
+    sigjmp_buf escape;
+    sigjmp_buf *outer = section_escape;
+    volatile bool is_complete = false;
+    if (sigsetjmp(escape, true) == 0) {
+        section_escape = &escape;
+        alarm(SECTION_SECONDS);
+        section(crash);
+        is_complete = true;
+    }
+    section_escape = outer;
+    alarm(outer ? SECTION_SECONDS : 0);
+    if (!is_complete)
+        fputs("\n[error occurred during error reporting: the rest of this part cannot be read]\n",
+              crash->output);
+    fflush(crash->output);
+    return is_complete;
+}
+
+/* ---- Files ---- */
+
+static const char *absolute_path(Arena *arena, const char *path)
+{
+    char *folder = arena_allocate(arena, PATH_MAX);
+    return *path != '/' && getcwd(folder, PATH_MAX) ? arena_format(arena, "%s/%s", folder, path) : path;
+}
+
+/* Null if it fails. A device or a pipe is written in place. */
+static const char *save_as(const char *wanted_path, CrashSection *contents)
+{
+    const char *path = absolute_path(the_crash.arena, wanted_path);
+    struct stat status;
+    bool is_special =
+        stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || strncmp(path, "/dev/std", 8) == 0);
+    const char *temporary = arena_format(the_crash.arena, "%s.%d.part", path, getpid());
+    int file = is_special ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
+                          : open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return nullptr;
+    print_to(file);
+    crash_run_section(&the_crash, contents);
+    bool is_written = !has_write_failed;
+    print_to(STDOUT_FILENO);
+    close(file);
+    if (is_special || (is_written && rename(temporary, path) == 0))
+        return path;
+    unlink(temporary);
+    return nullptr;
+}
+
+/* If neither the flag's path nor the working directory will do, /tmp may. */
+static const char *save(const char *wanted_path, const char *usual_name, CrashSection *contents)
+{
+    const char *name = system_expand_path(the_crash.arena, usual_name);
+    const char *path = wanted_path ? save_as(wanted_path, contents) : nullptr;
+    path = path ? path : save_as(name, contents);
+    return path ? path : save_as(arena_format(the_crash.arena, "/tmp/%s", name), contents);
+}
+
+static const KeptReplay *replay_of_faulting_code(const Crash *crash)
+{
+    const InstalledCode *code = code_find((CodeAddress)crash->registers[REG_RIP]);
+    return code ? code->replay : nullptr;
+}
+
+static void print_replay(const Crash *crash)
+{
+    const KeptReplay *kept = replay_of_faulting_code(crash);
+    if (kept)
+        fwrite(kept->text, 1, kept->size, crash->output);
+    else
+        replay_write(crash->output, crash->arena, current_task->compilation, current_task->id);
+}
+
+static void save_replay(const Crash *crash)
+{
+    bool is_wanted =
+        flags.DumpReplayDataOnError || (current_task && current_task->id == flags.CrashAfterCompileId);
+    if (is_wanted && (current_task || replay_of_faulting_code(crash)))
+        the_crash.replay_path = save(replay_data_error_path(crash->arena), "replay_pid%p.log", print_replay);
+}
+
+static void save_report(const Crash *crash)
+{
+    const char *wanted = flags.ErrorFile ? system_expand_path(crash->arena, flags.ErrorFile) : nullptr;
+    if (!flags.ErrorFileToStdout && !flags.ErrorFileToStderr)
+        the_crash.report_path = save(wanted, "hs_err_pid%p.log", crash_print_body);
+    if (crash->report_path)
+        return;
+    print_to(flags.ErrorFileToStderr ? STDERR_FILENO : STDOUT_FILENO);
+    crash_print_body(crash);
+}
+
+/* ---- The whole ---- */
+
+static void run_error_commands(const Crash *crash)
+{
+    alarm(0);
+    error_commands_run(crash->arena, flags.OnError, crash->output);
+}
+
+static void take_over_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    sigaction(SIGALRM, &(struct sigaction){ .sa_handler = handle_timeout, .sa_flags = SA_ONSTACK }, nullptr);
+    fatal_interceptor = nullptr;
+}
+
+static void report(const Crash *crash)
+{
+    print_to(STDOUT_FILENO);
+    crash_run_section(crash, crash_print_banner);
+    crash_run_section(crash, save_replay);
+    crash_run_section(crash, save_report);
+    print_to(STDOUT_FILENO);
+    if (crash->report_path)
+        fprintf(stream, "# An error report file with more information is saved as:\n# %s\n#\n",
+                crash->report_path);
+    crash_run_section(crash, crash_print_advice);
+    print_to(STDERR_FILENO);
+    crash_run_section(crash, crash_print_mixed_frames);
+    print_to(STDOUT_FILENO);
+}
+
+void crash_report(int number, const siginfo_t *information, const mcontext_t *machine)
+{
+    static Arena arena = { .next = reserve, .end = reserve + sizeof reserve, .account = MEMORY_OTHER };
+    if (!atomic_compare_exchange_strong(&reporter, &(pthread_t){}, pthread_self())) {
+        wait_for_report();
+        _exit(1);
+    }
+    take_over_signals();
+    post_mortem.crashed_thread = current_thread;
+    post_mortem.crash_registers = machine->gregs;
+    the_crash = (Crash){ .output = stream,
+                         .arena = &arena,
+                         .information = information,
+                         .registers = machine->gregs,
+                         .message = number == SIGABRT ? arena_format(&arena, "%s", fatal_message) : "",
+                         .number = number };
+    if (!flags.SuppressFatalErrorMessage)
+        report(&the_crash);
+    crash_run_section(&the_crash, run_error_commands);
+    signal(SIGABRT, SIG_DFL);
+    if (system_hooks.abort)
+        system_hooks.abort();
+    if (!flags.CreateCoredumpOnCrash)
+        _exit(1);
+    abort();
+}
