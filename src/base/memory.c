@@ -14,7 +14,9 @@ void memory_charge(MemoryAccount account, ptrdiff_t bytes)
 
 size_t memory_in_use(MemoryAccount account)
 {
-    return atomic_load_explicit(&bytes_in_use[account], memory_order_relaxed);
+    /* A program may free through Unsafe what its native code allocated. */
+    ptrdiff_t bytes = (ptrdiff_t)atomic_load_explicit(&bytes_in_use[account], memory_order_relaxed);
+    return bytes > 0 ? (size_t)bytes : 0;
 }
 
 const char *memory_account_title(MemoryAccount account)

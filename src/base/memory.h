@@ -6,16 +6,16 @@
 
 #include "base/check.h"
 
-#define MEMORY_ACCOUNTS(X)       \
-    X(HEAP, "Java heap")         \
-    X(COLLECTOR, "collector")    \
-    X(METADATA, "metadata")      \
-    X(SYMBOLS, "symbols")        \
-    X(CODE, "code")              \
-    X(PROFILES, "profiles")      \
-    X(COMPILER, "compiler")      \
-    X(THREADS, "threads")        \
-    X(NATIVE, "native requests") \
+#define MEMORY_ACCOUNTS(X)      \
+    X(HEAP, "Java heap")        \
+    X(COLLECTOR, "collector")   \
+    X(METADATA, "metadata")     \
+    X(SYMBOLS, "symbols")       \
+    X(CODE, "code")             \
+    X(PROFILES, "profiles")     \
+    X(COMPILER, "compiler")     \
+    X(THREADS, "threads")       \
+    X(NATIVE, "direct buffers") \
     X(OTHER, "other")
 
 typedef enum : uint8_t {

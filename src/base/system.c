@@ -78,6 +78,17 @@ size_t system_physical_memory(void)
     return limit && limit < size ? limit : size;
 }
 
+bool system_start_thread(void *(*run)(void *argument), void *argument, size_t stack_size)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    bool has_started = pthread_create(&(pthread_t){}, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
 const char *system_host_name(Arena *arena)
 {
     char *name = arena_allocate(arena, HOST_NAME_MAX + 1);
@@ -126,16 +137,4 @@ const char *system_shell_word(Arena *arena, const char *text)
         next = stpcpy(next, *text == '\'' ? "'\\''" : (char[]){ *text, '\0' });
     *next = '\'';
     return word;
-}
-
-bool system_start_thread(void *(*run)(void *), size_t stack_size)
-{
-    pthread_attr_t attributes;
-    pthread_t system_thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, stack_size);
-    bool has_started = pthread_create(&system_thread, &attributes, run, nullptr) == 0;
-    pthread_attr_destroy(&attributes);
-    return has_started;
 }

@@ -23,9 +23,6 @@ const char *system_expand_path(Arena *arena, const char *pattern);
 /* The text as one word for a shell, quoted only if it must be. */
 const char *system_shell_word(Arena *arena, const char *text);
 
-/* A detached thread that the VM does not know of. False if the system has none to spare. */
-bool system_start_thread(void *(*run)(void *), size_t stack_size);
-
 /* What a program that embeds the VM wants called before the process ends. Either may be null. */
 typedef struct {
     void (*exit)(int status);
@@ -33,6 +30,17 @@ typedef struct {
 } SystemHooks;
 
 extern SystemHooks system_hooks;
+
+/* A detached thread that the VM does not know of. False if the system has none to give. */
+bool system_start_thread(void *(*run)(void *argument), void *argument, size_t stack_size);
+
+/* Tells the processor that this is a busy wait. */
+static inline void spin_pause(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
 
 /* Zeroed is unlocked. A thread must not reach a safepoint, allocate or run Java while it holds one. */
 typedef pthread_mutex_t Mutex;

@@ -1,5 +1,11 @@
 #include "base/vector.h"
 
+#include <sys/mman.h>
+
+/* From this size on a vector is mapped, so that only the part in use is resident, and none once it is freed.
+ */
+constexpr size_t MAPPED_BYTES = 256 * KILOBYTE;
+
 static uint32_t next_capacity(uint32_t capacity)
 {
     CHECK(capacity < UINT32_MAX / 2);
@@ -18,5 +24,28 @@ void *vector_grow_on_heap(MemoryAccount account, void *items, uint32_t *capacity
 {
     size_t old_size = *capacity * item_size;
     *capacity = next_capacity(*capacity);
-    return memory_resize(account, items, old_size, *capacity * item_size);
+    size_t size = *capacity * item_size;
+    if (size < MAPPED_BYTES)
+        return memory_resize(account, items, old_size, size);
+    void *grown = old_size < MAPPED_BYTES ? pages_reserve(size, PAGES_WRITABLE)
+                                          : mremap(items, old_size, size, MREMAP_MAYMOVE);
+    if (!grown || grown == MAP_FAILED)
+        FATAL("out of memory: %zu bytes for %s", size, memory_account_title(account));
+    if (old_size < MAPPED_BYTES && items) {
+        memcpy(grown, items, old_size);
+        memory_release(account, items, old_size);
+        old_size = 0;
+    }
+    memory_charge(account, (ptrdiff_t)(size - old_size));
+    return grown;
+}
+
+void vector_release_on_heap(MemoryAccount account, void *items, size_t size)
+{
+    if (size < MAPPED_BYTES) {
+        memory_release(account, items, size);
+        return;
+    }
+    pages_release(items, size);
+    memory_charge(account, -(ptrdiff_t)size);
 }

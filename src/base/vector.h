@@ -19,6 +19,7 @@
 
 void *vector_grow_in_arena(Arena *arena, const void *items, uint32_t *capacity, size_t item_size);
 void *vector_grow_on_heap(MemoryAccount account, void *items, uint32_t *capacity, size_t item_size);
+void vector_release_on_heap(MemoryAccount account, void *items, size_t size);
 
 #define VECTOR_ITEM_SIZE(vector) sizeof(typeof(*(vector)->items))
 
@@ -33,10 +34,18 @@ void *vector_grow_on_heap(MemoryAccount account, void *items, uint32_t *capacity
 #define VECTOR_PUSH(arena, vector, ...) VECTOR_ADD_WITH(vector_grow_in_arena, arena, vector, __VA_ARGS__)
 #define VECTOR_APPEND(account, vector, ...) VECTOR_ADD_WITH(vector_grow_on_heap, account, vector, __VA_ARGS__)
 
-#define VECTOR_RELEASE(account, vector)                                                         \
-    do {                                                                                        \
-        memory_release(account, (vector)->items, (vector)->capacity *VECTOR_ITEM_SIZE(vector)); \
-        *(vector) = (typeof(*(vector))){};                                                      \
+#define VECTOR_RELEASE(account, vector)                                                                 \
+    do {                                                                                                \
+        vector_release_on_heap(account, (vector)->items, (vector)->capacity *VECTOR_ITEM_SIZE(vector)); \
+        *(vector) = (typeof(*(vector))){};                                                              \
+    } while (0)
+
+/* Empties one on the C heap, and frees it if it is far larger than `needed` items. */
+#define VECTOR_RECYCLE(account, vector, needed)           \
+    do {                                                  \
+        if ((vector)->capacity / 8 > (needed) + KILOBYTE) \
+            VECTOR_RELEASE(account, vector);              \
+        (vector)->count = 0;                              \
     } while (0)
 
 #define VECTOR_POP(vector) ((vector)->items[--(vector)->count])

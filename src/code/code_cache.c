@@ -108,6 +108,16 @@ CodeCacheUsage code_cache_usage(void)
                              granules_used * GRANULE, granules_touched * GRANULE };
 }
 
+void code_cache_discard_free_pages(void)
+{
+    VECTOR_FOR_EACH (run, &free_runs) {
+        size_t start = align_up(run->first * GRANULE, PAGE_BYTES);
+        size_t end = align_down((run->first + run->count) * GRANULE, PAGE_BYTES);
+        if (start < end)
+            pages_discard(cache + start, end - start);
+    }
+}
+
 bool code_cache_contains(CodeAddress pc)
 {
     return (uintptr_t)pc - (uintptr_t)cache < granules_touched * GRANULE;

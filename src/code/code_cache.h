@@ -11,6 +11,7 @@ uint8_t *code_cache_allocate(size_t size, InstalledCode *owner);
 /* Only in a pause. The space is used again after the next code_cache_gather_free_space. */
 void code_cache_release(const uint8_t *start);
 void code_cache_gather_free_space(void);
+void code_cache_discard_free_pages(void);
 
 bool code_cache_contains(CodeAddress pc);
 

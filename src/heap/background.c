@@ -1,20 +1,25 @@
 /*
- * background.c: the collector's own thread. It marks the old generation, and collects when the program has
- * gone quiet, so that the memory of a burst goes back to the system. It is RUNNING while it marks, so a
- * pause stops it like any other thread.
+ * background.c: the collector's own thread. It marks the old generation, gives memory back to the system, and
+ * collects when the program has gone quiet. It is RUNNING while it works, so a pause stops it like any other.
  */
 #include "base/flags.h"
 #include "heap/collector.h"
 #include "heap/marking.h"
+#include "heap/sizing.h"
+#include "heap/sparse_regions.h"
 
+#include <malloc.h>
 #include <semaphore.h>
 #include <sys/prctl.h>
 #include <time.h>
 
 constexpr size_t BYTES_BETWEEN_POLLS = 16 * KILOBYTE;
+constexpr uint32_t REGIONS_BETWEEN_POLLS = 64;
+constexpr size_t STACK_BYTES = MEGABYTE;
 
-/* How long a finished marking waits for a young collection that would have happened anyway. */
+/* How long work that needs a pause waits for a young collection that would have happened anyway. */
 constexpr int64_t FINISH_DELAY_MILLISECONDS = 50;
+constexpr uint32_t IDLE_MARKING_LIMIT = 8;
 
 static sem_t wakeups;
 static _Atomic bool is_waiting;
@@ -35,21 +40,36 @@ static bool await_collection(Thread *thread, int64_t milliseconds, bool is_urgen
     return collector_count() != count || system_monotonic_nanoseconds() < deadline;
 }
 
-static void collect(Thread *thread, CollectionCause cause)
+static bool trim(bool keeps_spare)
 {
-    pause_begin(thread);
-    collector_run(EFFORT_YOUNG, cause);
-    collector_end_pause(thread);
+    HOLD(&nursery.lock);
+    return regions_trim(keeps_spare ? sizing_regions_to_keep() : 0, REGIONS_BETWEEN_POLLS);
 }
 
-static void mark(Thread *thread)
+/* Until no marking or compaction is under way. */
+static void work(Thread *thread, bool keeps_spare)
 {
-    while (marking.is_active) {
-        if (!marking_advance(BYTES_BETWEEN_POLLS))
+    do {
+        if (marking.is_active && !marking_advance(BYTES_BETWEEN_POLLS))
             thread_poll(thread);
-        else if (!await_collection(thread, FINISH_DELAY_MILLISECONDS, true))
-            collect(thread, CAUSE_MARKING);
-    }
+        else if ((marking.is_active || sparse_regions_exist()) &&
+                 !await_collection(thread, FINISH_DELAY_MILLISECONDS, true))
+            collector_collect(thread, EFFORT_YOUNG, CAUSE_MARKING);
+        while (!marking.is_active && !(marking_tidy(REGIONS_BETWEEN_POLLS) && trim(keeps_spare)))
+            thread_poll(thread);
+    } while (marking.is_active || sparse_regions_exist());
+}
+
+static void shrink(Thread *thread)
+{
+    uint32_t markings = 0;
+    do {
+        collector_collect(thread, EFFORT_YOUNG, CAUSE_IDLE);
+        work(thread, false);
+    } while (++markings < IDLE_MARKING_LIMIT && sparse_regions_are_worthwhile(0));
+    thread_become_safe(thread);
+    malloc_trim(0);
+    thread_become_running(thread);
 }
 
 static void *run(void *argument)
@@ -58,11 +78,10 @@ static void *run(void *argument)
     prctl(PR_SET_NAME, "Collector");
     thread_attach(thread);
     for (;;) {
-        mark(thread);
+        work(thread, true);
         if (await_collection(thread, flags.IdleGCDelay, false))
             continue;
-        collect(thread, CAUSE_IDLE);
-        mark(thread);
+        shrink(thread);
         for (uint64_t count = collector_count(); collector_count() == count;)
             await_collection(thread, 0, true);
     }
@@ -73,17 +92,16 @@ static void start(void)
 {
     sem_init(&wakeups, 0, 0);
     Thread *thread = thread_create(0);
-    pthread_t system_thread;
-    if (thread && pthread_create(&system_thread, nullptr, run, thread) != 0)
+    if (thread && !system_start_thread(run, thread, STACK_BYTES))
         thread_destroy(thread);
 }
 
-void background_wake(void)
+void background_wake(bool has_work)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
     int unheard = 0;
     sem_getvalue(&wakeups, &unheard);
-    if ((atomic_exchange(&is_waiting, false) || marking.is_active) && unheard == 0)
+    if ((atomic_exchange(&is_waiting, false) || has_work) && unheard == 0)
         sem_post(&wakeups);
 }

@@ -1,20 +1,24 @@
 /*
  * collector.c: every pause is a young collection, or a full one. The old generation's marking starts in a
  * young collection, runs in the background, and ends in another, which also sweeps. If the background thread
- * falls behind the rate of promotion, young collections make up the difference.
+ * falls behind, the heap grows for a while, and then young collections make up the difference.
  */
 #include "heap/collector.h"
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "heap/compaction.h"
+#include "heap/footprint.h"
 #include "heap/marking.h"
 #include "heap/old_space.h"
 #include "heap/sizing.h"
+#include "heap/sparse_regions.h"
 #include "heap/thread_heap.h"
 #include "object/upcalls.h"
 
 #include <inttypes.h>
+#include <malloc.h>
+#include <math.h>
 
 /* A young collection does this much marking in any case, in the hope that it is the last. */
 constexpr size_t FINISHING_BUDGET = 512 * KILOBYTE;
@@ -25,25 +29,36 @@ constexpr uint32_t REGIONS_WORTH_WATCHING = 16 * MEGABYTE / REGION_BYTES;
 constexpr uint64_t STRESS_FULL_INTERVAL = 509;
 constexpr size_t STRESS_MARKING_BUDGET = 8 * KILOBYTE;
 
+/* In nanoseconds. Marking for this reason takes about a fiftieth of a processor. */
+constexpr int64_t STALE_MARKING_AGE = 20000000000;
+constexpr int64_t STALE_AGE_PER_BYTE = 100;
+
+static const char *const causes[] = {
+    [CAUSE_ALLOCATION] = "Allocation Failure",
+    [CAUSE_EXPLICIT] = "System.gc()",
+    [CAUSE_CLASSES] = "Metadata GC Threshold",
+    [CAUSE_MARKING] = "Marking Done",
+    [CAUSE_IDLE] = "Idle",
+    [CAUSE_FOOTPRINT] = "Process Memory Limit",
+    [CAUSE_STRESS] = "Stress",
+};
+
 static struct {
     _Atomic uint64_t count;
     int64_t last_end;
     int64_t last_marking_end;
+    int64_t marking_start;
     size_t promoted_before_marking;
+    size_t promoted_while_marking;
     size_t survivor_bytes;
     uint32_t free_after_full;
-    bool is_marking_for_idleness;
+    bool is_fragmented;
     CollectionTotals totals[COLLECTION_KIND_COUNT];
 } collector = { .free_after_full = UINT32_MAX };
 
 uint64_t collector_count(void)
 {
     return collector.count;
-}
-
-static uint32_t free_regions(void)
-{
-    return space.in_use < space.limit ? space.limit - space.in_use : 0;
 }
 
 static void retire_buffers(void)
@@ -58,52 +73,83 @@ static void retire_buffers(void)
     nursery.current = (Extent){};
 }
 
-static void start_marking_if_due(CollectionCause cause)
+/* So that a marking that takes as long as the last ends when the allowance does. */
+static bool has_promoted_enough(void)
 {
-    if (cause == CAUSE_IDLE)
-        collector.is_marking_for_idleness = true;
-    bool is_due = cause == CAUSE_IDLE || cause == CAUSE_CLASSES || cause == CAUSE_STRESS ||
-                  old_space.promoted_bytes >= sizing_old_allowance() / 2;
-    if (marking.is_active || !is_due)
-        return;
-    marking_start(GENERATION_OLD, SOFT_KEEP_RECENT);
-    collector.promoted_before_marking = old_space.promoted_bytes;
+    size_t allowance = sizing_old_allowance();
+    size_t lead = collector.promoted_while_marking + allowance / 8;
+    return old_space.promoted_bytes + (lead < allowance / 2 ? lead : allowance / 2) >= allowance;
 }
 
-/* Marking should be through everything that could be alive when the rest of the allowance is used up. */
+/* What was alive may have died, with nothing promoted since. */
+static bool is_marking_stale(void)
+{
+    int64_t age = system_nanoseconds_since_start() - collector.last_marking_end;
+    int64_t old_bytes = (int64_t)(old_space.live_bytes + old_space.promoted_bytes);
+    return space.in_use > 4 * REGIONS_WORTH_WATCHING &&
+           age > STALE_MARKING_AGE + old_bytes * STALE_AGE_PER_BYTE;
+}
+
+static bool is_marking_due(CollectionCause cause)
+{
+    if (cause == CAUSE_CLASSES)
+        return true;
+    if (sparse_regions_exist())
+        return old_space.promoted_bytes >= sizing_old_allowance();
+    return cause == CAUSE_IDLE || cause == CAUSE_STRESS || collector.is_fragmented || has_promoted_enough() ||
+           is_marking_stale();
+}
+
+static void start_marking(CollectionCause cause)
+{
+    sparse_regions_choose(cause == CAUSE_IDLE ? 0 : sizing_old_allowance());
+    marking_start(GENERATION_SPARSE, SOFT_KEEP_RECENT);
+    collector.promoted_before_marking = old_space.promoted_bytes;
+    collector.marking_start = system_nanoseconds_since_start();
+}
+
+/* After one span of promotion has been let pass, marking is to be through everything within another. */
 static size_t marking_owed(void)
 {
-    double progress = (double)(old_space.promoted_bytes - collector.promoted_before_marking) /
-                      ((double)sizing_old_allowance() / 2);
+    double span = fmin((double)sizing_old_allowance(), (double)sizing_old_room() / 5 + REGION_BYTES);
+    double progress =
+        fmax((double)(old_space.promoted_bytes - collector.promoted_before_marking) / span - 1, 0);
     size_t expected = (size_t)(progress * (double)(old_space.live_bytes + collector.promoted_before_marking));
     size_t owed = expected > marking.scanned_bytes ? expected - marking.scanned_bytes : 0;
     return owed + (flags.StressGC ? STRESS_MARKING_BUDGET : FINISHING_BUDGET);
 }
 
-static void note_marking_end(void)
+static void finish_marking(void)
 {
-    if (collector.is_marking_for_idleness)
-        sizing_note_idle();
-    regions_trim(collector.is_marking_for_idleness ? 0 : sizing_regions_to_keep());
-    collector.is_marking_for_idleness = false;
-    collector.last_marking_end = system_monotonic_nanoseconds();
+    collector.promoted_while_marking = old_space.promoted_bytes - collector.promoted_before_marking;
+    marking_finish();
+    old_space_sweep();
+    collector.is_fragmented = sparse_regions_are_worthwhile(2 * sizing_old_allowance());
+    collector.last_marking_end = system_nanoseconds_since_start();
+    LOG(GC_PHASES, INFO, "GC(%" PRIu64 ") Concurrent Mark %zuM live %.3fms", collector.count,
+        old_space.live_bytes / MEGABYTE,
+        (double)(collector.last_marking_end - collector.marking_start) / 1e6);
 }
 
 /* True if the old generation was swept too. */
 static bool collect_young(CollectionCause cause, int64_t start)
 {
     bool must_finish = marking.is_active && cause == CAUSE_CLASSES;
-    start_marking_if_due(cause);
+    if (cause == CAUSE_IDLE)
+        sizing_note_idle();
+    if (!marking.is_active && is_marking_due(cause))
+        start_marking(cause);
     ScavengeResult result = scavenge(cause == CAUSE_IDLE ? 0 : sizing_survivor_regions());
     collector.survivor_bytes = result.survivor_bytes;
+    int64_t pause_time = system_nanoseconds_since_start() - start;
+    LOG(GC_PHASES, INFO, "GC(%" PRIu64 ") Evacuate %zuK kept young, %zuK promoted %.3fms", collector.count,
+        result.survivor_bytes / KILOBYTE, result.promoted_bytes / KILOBYTE, (double)pause_time / 1e6);
     if (cause == CAUSE_ALLOCATION)
         sizing_note_scavenge(result, nursery.used_regions * REGION_BYTES, start - collector.last_end,
-                             system_nanoseconds_since_start() - start);
+                             pause_time);
     if (!marking.is_active || !marking_advance(must_finish ? SIZE_MAX : marking_owed()))
         return false;
-    marking_finish();
-    old_space_sweep();
-    note_marking_end();
+    finish_marking();
     return true;
 }
 
@@ -111,28 +157,33 @@ static void collect_fully(CollectionEffort effort)
 {
     compact_heap(effort == EFFORT_LAST_RESORT ? SOFT_CLEAR_ALL : SOFT_KEEP_RECENT);
     collector.survivor_bytes = 0;
-    collector.free_after_full = free_regions();
-    note_marking_end();
+    collector.is_fragmented = false;
+    collector.last_marking_end = system_nanoseconds_since_start();
+    regions_trim(sizing_regions_to_keep(), REGION_LIMIT);
+    if (footprint_limits_heap())
+        malloc_trim(0);
+    footprint_review(true);
+    collector.free_after_full = regions_free();
 }
 
-static bool needs_compaction(bool has_swept)
+static bool is_nearly_full(void)
 {
-    bool is_nearly_full =
-        free_regions() < space.limit / 16 && free_regions() <= collector.free_after_full / 4;
-    return is_nearly_full || (has_swept && sizing_is_fragmented());
+    return regions_free() < space.limit / 16 && regions_free() <= collector.free_after_full / 4;
+}
+
+static void log_generations(HeapUsage before, HeapUsage after)
+{
+    SCRATCH_ARENA(arena);
+    LOG(GC_HEAP, INFO, "GC(%" PRIu64 ") Young: %zuK->%zuK", collector.count, before.young / KILOBYTE,
+        after.young / KILOBYTE);
+    LOG(GC_HEAP, INFO, "GC(%" PRIu64 ") Old: %zuK->%zuK", collector.count,
+        (before.used - before.young) / KILOBYTE, (after.used - after.young) / KILOBYTE);
+    LOG(GC_HEAP, DEBUG, "GC(%" PRIu64 ") Process: %s", collector.count, footprint_describe(&arena));
 }
 
 static void report(CollectionKind kind, bool has_swept, CollectionCause cause, HeapUsage before,
                    int64_t start)
 {
-    static const char *const causes[] = {
-        [CAUSE_ALLOCATION] = "Allocation Failure",
-        [CAUSE_EXPLICIT] = "System.gc()",
-        [CAUSE_CLASSES] = "Metadata GC Threshold",
-        [CAUSE_MARKING] = "Marking Done",
-        [CAUSE_IDLE] = "Idle",
-        [CAUSE_STRESS] = "Stress",
-    };
     collector.last_end = system_nanoseconds_since_start();
     collector.totals[kind].count++;
     collector.totals[kind].nanoseconds += collector.last_end - start;
@@ -140,8 +191,7 @@ static void report(CollectionKind kind, bool has_swept, CollectionCause cause, H
     management_note_collection(&(CollectionRecord){ kind, has_swept || kind == COLLECTION_FULL, causes[cause],
                                                     collector.totals[kind].count, start, collector.last_end,
                                                     before, usage });
-    if (!LOG_IS_ON(GC, INFO))
-        return;
+    log_generations(before, usage);
     const char *young_title = has_swept ? "Young (Mixed)" : "Young (Normal)";
     LOG(GC, INFO, "GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", collector.count,
         kind == COLLECTION_FULL ? "Full" : young_title, causes[cause], before.used / MEGABYTE,
@@ -154,20 +204,22 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
     HeapUsage before = heap_usage();
     if (cause == CAUSE_STRESS && collector.count % STRESS_FULL_INTERVAL == STRESS_FULL_INTERVAL - 1)
         effort = EFFORT_FULL;
+    LOG(GC_START, INFO, "GC(%" PRIu64 ") Pause %s (%s)", collector.count,
+        effort == EFFORT_YOUNG ? "Young (Normal)" : "Full", causes[cause]);
     retire_buffers();
     store_log_gather();
-    references_prepare(flags.MaxHeapSize > old_space.live_bytes ? flags.MaxHeapSize - old_space.live_bytes
-                                                                : 0);
+    references_prepare(sizing_old_room());
     if (flags.VerifyHeap)
         verify_heap("before", false);
 
     bool has_swept = effort == EFFORT_YOUNG && collect_young(cause, start);
-    if (effort == EFFORT_YOUNG && needs_compaction(has_swept))
+    nursery.used_regions = 0;
+    footprint_review(false);
+    if (effort == EFFORT_YOUNG && is_nearly_full())
         effort = EFFORT_FULL;
     if (effort != EFFORT_YOUNG)
         collect_fully(effort);
-    nursery.used_regions = 0;
-    if (free_regions())
+    if (regions_free())
         nursery.overdraft = 0;
     nursery.budget = sizing_nursery_regions();
 
@@ -179,26 +231,30 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
 
 void collector_end_pause(Thread *thread)
 {
-    bool wants_background = marking.is_active || space.resident > REGIONS_WORTH_WATCHING;
+    bool has_work = marking.is_active || marking.stale_end > space.first;
+    bool is_worth_watching = space.resident > REGIONS_WORTH_WATCHING;
     pause_end(thread);
-    if (wants_background)
-        background_wake();
+    if (has_work || is_worth_watching)
+        background_wake(has_work);
     if (heap_has_pending_references())
         references_notify_pending();
 }
 
-void heap_collect(Thread *thread)
+void collector_collect(Thread *thread, CollectionEffort effort, CollectionCause cause)
 {
     pause_begin(thread);
-    collector_run(EFFORT_FULL, CAUSE_EXPLICIT);
+    collector_run(effort, cause);
     collector_end_pause(thread);
+}
+
+void heap_collect(Thread *thread)
+{
+    collector_collect(thread, EFFORT_FULL, CAUSE_EXPLICIT);
 }
 
 void heap_collect_for_classes(Thread *thread, bool is_last_resort)
 {
-    pause_begin(thread);
-    collector_run(is_last_resort ? EFFORT_LAST_RESORT : EFFORT_YOUNG, CAUSE_CLASSES);
-    collector_end_pause(thread);
+    collector_collect(thread, is_last_resort ? EFFORT_LAST_RESORT : EFFORT_YOUNG, CAUSE_CLASSES);
 }
 
 HeapUsage heap_usage(void)

@@ -22,6 +22,7 @@ typedef enum : uint8_t {
     CAUSE_CLASSES,
     CAUSE_MARKING,
     CAUSE_IDLE,
+    CAUSE_FOOTPRINT,
     CAUSE_STRESS,
 } CollectionCause;
 
@@ -38,11 +39,14 @@ void collector_run(CollectionEffort effort, CollectionCause cause);
 /* Ends a pause in which there may have been a collection. */
 void collector_end_pause(Thread *thread);
 
+/* Both of those, in a pause of its own. */
+void collector_collect(Thread *thread, CollectionEffort effort, CollectionCause cause);
+
 /* How many pauses have collected so far. */
 uint64_t collector_count(void);
 
-/* background.c: has the collector's own thread, which it starts if need be, look for work. */
-void background_wake(void);
+/* background.c: tells the collector's own thread, which it starts if need be, of a collection. */
+void background_wake(bool has_work);
 
 /* verify.c: checks every reachable object, in a pause, and ends the process if one is wrong. */
 void verify_heap(const char *when, bool old_space_was_swept);

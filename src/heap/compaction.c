@@ -12,6 +12,7 @@
 #include "heap/marking.h"
 #include "heap/old_space.h"
 #include "heap/roots.h"
+#include "heap/sparse_regions.h"
 #include "heap/store_log.h"
 
 typedef struct {
@@ -179,12 +180,14 @@ static void release_vacated(RegionIndex first_unfilled)
     for (RegionIndex index = space.first; index < space.high_water; index++) {
         if (index >= first_unfilled && generations[index] != GENERATION_NONE && !stays(index))
             region_release(index);
+        regions[index].occupied_bytes = regions[index].is_pinned ? regions[index].marked_bytes : REGION_BYTES;
         regions[index].is_pinned = false;
     }
 }
 
 void compact_heap(SoftPolicy soft_policy)
 {
+    sparse_regions_abandon();
     marking_start(GENERATION_YOUNG, soft_policy);
     roots_each_pinned(pin);
     roots_each_strong(ROOTS_BUT_CODE, marking_shade);
@@ -200,5 +203,9 @@ void compact_heap(SoftPolicy soft_policy)
     memory_release(MEMORY_COLLECTOR, plans, plans_size);
     release_vacated(region_of(rest.end));
     bitmap_clear(marking.marks);
+    if (old_space.live.words)
+        bitmap_clear(old_space.live);
+    if (extent_size(rest))
+        regions[region_of(rest.top)].occupied_bytes -= (uint32_t)extent_size(rest);
     old_space_restart(rest, live_bytes);
 }

@@ -1,8 +1,37 @@
 #include "heap/footprint.h"
 
+#include "base/flags.h"
+#include "heap/collector.h"
+#include "object/upcalls.h"
+
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+constexpr size_t SMALLEST_LIMIT = 48 * MEGABYTE;
+
+/* The kernel can drop mapped files, so only about as much as the VM and the JDK keep in use is counted. */
+constexpr size_t COUNTED_FILES = 32 * MEGABYTE;
+
+/* For compilations, a partly used huge page, and throwing the error. */
+constexpr size_t FIXED_MARGIN = 8 * MEGABYTE;
+
+/* A collection's bitmaps and lists take up to this part of the heap's size again. */
+constexpr size_t TABLES_DIVISOR = 10;
+
+constexpr size_t LEAST_CREDIT = 256 * KILOBYTE;
+constexpr size_t TIGHT_ROOM = 12 * MEGABYTE;
+
+/* The heap keeps this much free when the rest of the process asks for more. */
+constexpr uint32_t BREATHING_REGIONS = 8;
+
+constexpr int64_t REVIEW_INTERVAL = 10000000;
+constexpr useconds_t LONGEST_WAIT_FOR_CLEANERS = 256000;
+
+static _Atomic ptrdiff_t credit;
+static _Atomic bool is_tight;
+static int64_t last_review;
 
 typedef struct {
     size_t total;
@@ -40,4 +69,123 @@ const char *footprint_describe(Arena *arena)
     return arena_format(arena, "%s mapped files %.1f, stacks and native libraries %.1f", text,
                         megabytes(residence.files),
                         megabytes(residence.total > known ? residence.total - known : 0));
+}
+
+const char *footprint_initialize(void)
+{
+    if (flags_was_given("MaxProcessMemory"))
+        return flags.MaxProcessMemory && flags.MaxProcessMemory < SMALLEST_LIMIT
+                   ? "MaxProcessMemory must be 48m or more, or 0 for no limit"
+                   : nullptr;
+    if (system_container_memory() >= SMALLEST_LIMIT)
+        flags.MaxProcessMemory = system_container_memory();
+    return nullptr;
+}
+
+static size_t less(size_t amount, size_t taken)
+{
+    return amount > taken ? amount - taken : 0;
+}
+
+/* What the limit leaves for the heap's regions, once `taken` is. */
+static size_t measure_room(size_t taken)
+{
+    Residence residence = read_residence();
+    size_t counted = residence.total - less(residence.files, COUNTED_FILES);
+    size_t usable = flags.MaxProcessMemory - flags.MaxProcessMemory / 64 - FIXED_MARGIN;
+    size_t room = less(usable, less(counted, (size_t)space.resident * REGION_BYTES) + taken);
+    return room - room / TABLES_DIVISOR;
+}
+
+/* Shares out the room between the heap and the credit. The allocation lock is held, or there is a pause. */
+static void share_room(size_t room)
+{
+    size_t spare = less(room, (size_t)space.in_use * REGION_BYTES);
+    credit = (ptrdiff_t)(LEAST_CREDIT + spare / 16);
+    is_tight = spare < TIGHT_ROOM;
+    size_t allowed = less(room, (size_t)credit) / REGION_BYTES;
+    size_t kept = space.in_use < space.limit ? space.in_use : space.limit;
+    allowed = allowed > kept ? allowed : kept;
+    space.limit =
+        allowed < regions_for(flags.MaxHeapSize) ? (uint32_t)allowed : regions_for(flags.MaxHeapSize);
+    if (space.resident > space.limit)
+        regions_trim(0, REGION_LIMIT);
+
+    /* Whatever is young may have to be copied. */
+    uint32_t most_young = (nursery.used_regions + regions_free()) / 2;
+    nursery.budget = nursery.budget < most_young ? nursery.budget : most_young;
+}
+
+void footprint_review(bool is_needed)
+{
+    if (!flags.MaxProcessMemory)
+        return;
+    int64_t now = system_monotonic_nanoseconds();
+    if (!is_needed && !is_tight && now - last_review < REVIEW_INTERVAL)
+        return;
+    last_review = now;
+    share_room(measure_room(0));
+}
+
+static bool try_to_admit(size_t bytes)
+{
+    HOLD(&nursery.lock);
+    size_t room = measure_room(bytes);
+    if (room < (size_t)(space.in_use + space.young.count + BREATHING_REGIONS) * REGION_BYTES)
+        return false;
+    share_room(room);
+    return true;
+}
+
+bool footprint_await_room(Thread *thread, size_t bytes)
+{
+    for (useconds_t wait = 1000;
+         wait <= LONGEST_WAIT_FOR_CLEANERS && memory_in_use(MEMORY_NATIVE) > LEAST_CREDIT; wait *= 2) {
+        thread_become_safe(thread);
+        usleep(wait);
+        malloc_trim(0);
+        thread_become_running(thread);
+        if (try_to_admit(bytes))
+            return true;
+    }
+    return try_to_admit(bytes);
+}
+
+bool footprint_admit(Thread *thread, size_t bytes, const char *purpose)
+{
+    if (!flags.MaxProcessMemory || (bytes <= flags.MaxProcessMemory && (credit -= (ptrdiff_t)bytes) >= 0) ||
+        try_to_admit(bytes))
+        return true;
+    for (CollectionEffort effort = EFFORT_YOUNG;
+         effort <= EFFORT_LAST_RESORT && bytes < flags.MaxProcessMemory; effort++) {
+        if (effort == EFFORT_LAST_RESORT)
+            jit_shed_code(thread);
+        collector_collect(thread, effort, CAUSE_FOOTPRINT);
+        if (try_to_admit(bytes) || (effort != EFFORT_YOUNG && footprint_await_room(thread, bytes)))
+            return true;
+    }
+
+    /* Handling the error may well take a few classes, but a program that goes on asking gets no more. */
+    static atomic_flag has_refused = ATOMIC_FLAG_INIT;
+    credit = atomic_flag_test_and_set(&has_refused) ? 0 : (ptrdiff_t)(FIXED_MARGIN / 4);
+    footprint_throw(thread, purpose);
+    return false;
+}
+
+bool footprint_is_tight(void)
+{
+    return is_tight;
+}
+
+bool footprint_limits_heap(void)
+{
+    return space.limit < regions_for(flags.MaxHeapSize);
+}
+
+void footprint_throw(Thread *thread, const char *purpose)
+{
+    SCRATCH_ARENA(arena);
+    throw_out_of_memory(
+        thread, arena_format(&arena, "%s: the process is at its limit of %.0f MB (MaxProcessMemory), with %s",
+                             purpose, megabytes(flags.MaxProcessMemory), footprint_describe(&arena)));
 }

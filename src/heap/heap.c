@@ -2,10 +2,13 @@
 #include "heap/heap.h"
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "heap/collector.h"
+#include "heap/footprint.h"
 #include "heap/immovable.h"
 #include "heap/sizing.h"
 #include "heap/thread_heap.h"
+#include "heap/work_pool.h"
 #include "object/upcalls.h"
 
 #include <math.h>
@@ -15,7 +18,6 @@ constexpr size_t SMALLEST_BUFFER = 2 * KILOBYTE;
 constexpr size_t LARGEST_BUFFER = 32 * KILOBYTE;
 constexpr size_t SMALLEST_HEAP = 2 * MEGABYTE;
 constexpr size_t SMALL_HEAP = 126 * MEGABYTE;
-constexpr size_t LARGEST_DEFAULT_HEAP = 28 * GIGABYTE;
 
 Nursery nursery;
 static _Atomic size_t allocated_by_ended_threads;
@@ -30,27 +32,49 @@ static bool is_percentage(double value)
     return value >= 0 && value <= 100;
 }
 
-const char *heap_initialize(void)
+static size_t default_heap_limit(void)
 {
-    double usual_share = share_of_memory(flags.MaxRAMPercentage);
     double small_share = share_of_memory(flags.MinRAMPercentage);
+    double share =
+        small_share < SMALL_HEAP ? small_share : fmax(share_of_memory(flags.MaxRAMPercentage), SMALL_HEAP);
+    if (flags.MaxProcessMemory && flags_was_given("MaxProcessMemory") && !flags_was_given("MaxRAMPercentage"))
+        share = (double)flags.MaxProcessMemory;
+    return (size_t)fmax(fmin(share, LARGEST_HEAP), (double)flags.InitialHeapSize);
+}
+
+static const char *settle_flags(void)
+{
     if (!is_percentage(flags.MaxRAMPercentage) || !is_percentage(flags.MinRAMPercentage))
         return "MaxRAMPercentage and MinRAMPercentage must be numbers from 0 to 100";
-    if (!flags.MaxHeapSize) {
-        double share = small_share < SMALL_HEAP ? small_share : fmax(usual_share, SMALL_HEAP);
-        flags.MaxHeapSize = (size_t)fmin(share, LARGEST_DEFAULT_HEAP);
-        if (flags.MaxHeapSize < flags.InitialHeapSize)
-            flags.MaxHeapSize = flags.InitialHeapSize;
-    }
+    if (!flags.MaxHeapSize)
+        flags.MaxHeapSize = default_heap_limit();
     if (flags.MaxHeapSize < SMALLEST_HEAP)
         return "Too small maximum heap";
     if (flags.InitialHeapSize > flags.MaxHeapSize)
         return "Initial heap size set to a larger value than the maximum heap size";
-    if (flags.MaxHeapSize >= HEAP_ADDRESS_LIMIT ||
-        !regions_initialize(align_up(flags.MaxHeapSize, SMALLEST_HEAP)) || !immovable_initialize())
-        return "Could not reserve enough space for object heap";
+    if (flags.MaxHeapSize > LARGEST_HEAP) {
+        if (flags.PrintWarnings)
+            fprintf(stderr, "Reprise warning: the heap is limited to %zu GB\n", LARGEST_HEAP / GIGABYTE);
+        flags.MaxHeapSize = LARGEST_HEAP;
+        flags.InitialHeapSize = flags.InitialHeapSize < LARGEST_HEAP ? flags.InitialHeapSize : LARGEST_HEAP;
+    }
     flags.MaxHeapSize = align_up(flags.MaxHeapSize, SMALLEST_HEAP);
+    return nullptr;
+}
+
+const char *heap_initialize(void)
+{
+    const char *complaint = footprint_initialize();
+    complaint = complaint ? complaint : settle_flags();
+    if (complaint)
+        return complaint;
+    if (!regions_initialize(flags.MaxHeapSize) || !immovable_initialize())
+        return "Could not reserve enough space for object heap";
     nursery.budget = sizing_nursery_regions();
+    footprint_review(true);
+    LOG(GC_INIT, INFO, "CPUs: %d available", system_processor_count());
+    LOG(GC_INIT, INFO, "Heap Max Capacity: %zuM", flags.MaxHeapSize / MEGABYTE);
+    LOG(GC_INIT, INFO, "Parallel Workers: %u", work_pool_worker_count());
     return nullptr;
 }
 
@@ -145,11 +169,8 @@ static Block collect_and_take(Thread *thread, size_t size, size_t wanted)
 static void collect_for_stress(Thread *thread)
 {
     static _Atomic uint64_t allocations;
-    if (++allocations % (uint64_t)flags.StressGC)
-        return;
-    pause_begin(thread);
-    collector_run(EFFORT_YOUNG, CAUSE_STRESS);
-    collector_end_pause(thread);
+    if (++allocations % (uint64_t)flags.StressGC == 0)
+        collector_collect(thread, EFFORT_YOUNG, CAUSE_STRESS);
 }
 
 /* Just `size` if the object is not worth giving up the current buffer for. Under stress there are no buffers,
@@ -171,11 +192,15 @@ Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, in
     Block block = take(size, wanted);
     if (!block.extent.top && size <= flags.MaxHeapSize)
         block = collect_and_take(thread, size, wanted);
+    if (!block.extent.top && footprint_limits_heap() && footprint_await_room(thread, size))
+        block = take(size, wanted);
     if (!block.extent.top) {
-        throw_out_of_memory(thread, "Java heap space");
+        (footprint_limits_heap() ? footprint_throw : throw_out_of_memory)(thread, "Java heap space");
         return nullptr;
     }
-    if (!block.is_zero)
+
+    /* Under a limit on the process, what the heap has handed out must show in the resident size. */
+    if (!block.is_zero || flags.MaxProcessMemory)
         memset(block.extent.top, 0, extent_size(block.extent));
     thread->heap->allocated_bytes += extent_size(block.extent);
     Object *object = (Object *)extent_take(&block.extent, size);

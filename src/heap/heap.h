@@ -141,7 +141,7 @@ struct CollectionRecord {
 size_t heap_allocated_by(const Thread *thread);
 size_t heap_allocated_by_ended_threads(void);
 
-/* When the old generation was last collected, on the monotonic clock. */
+/* When the old generation was last collected, in nanoseconds since the VM started. */
 int64_t heap_last_full_collection_time(void);
 
 /* The java.lang.ref.References that the collector has found dead, chained through `discovered`. */

@@ -19,6 +19,7 @@ MarkBitmap bitmap_create(void);
 
 /* Also gives its memory back. */
 void bitmap_clear(MarkBitmap bitmap);
+void bitmap_clear_regions(MarkBitmap bitmap, RegionIndex first, RegionIndex end);
 
 static inline size_t bit_of(const void *address)
 {

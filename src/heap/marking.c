@@ -2,6 +2,7 @@
 
 #include "code/code_record.h"
 #include "heap/roots.h"
+#include "heap/sparse_regions.h"
 #include "object/upcalls.h"
 
 /* Objects wait this long between leaving the stack and being read, while their memory is fetched. */
@@ -42,12 +43,32 @@ void marking_reach_immovable(const Object *object)
     VECTOR_APPEND(MEMORY_COLLECTOR, &marking.immovables, object);
 }
 
+MarkBitmap marking_exchange_bitmap(MarkBitmap stale)
+{
+    MarkBitmap finished = marking.marks;
+    marking.marks = stale;
+    marking.stale_end = stale.words ? space.high_water : 0;
+    return finished;
+}
+
+bool marking_tidy(uint32_t region_count)
+{
+    if (marking.stale_end <= space.first)
+        return true;
+    RegionIndex first =
+        marking.stale_end - space.first > region_count ? marking.stale_end - region_count : space.first;
+    bitmap_clear_regions(marking.marks, first, marking.stale_end);
+    marking.stale_end = first;
+    return first == space.first;
+}
+
 void marking_start(Generation youngest, SoftPolicy soft_policy)
 {
     if (!marking.marks.words)
         marking.marks = bitmap_create();
     else if (marking.is_active)
         bitmap_clear(marking.marks);
+    marking_tidy(REGION_LIMIT);
     for (RegionIndex index = space.first; index < space.high_water; index++)
         regions[index].marked_bytes = 0;
     references_forget(&marking.discovered);
@@ -68,7 +89,10 @@ static inline Reference read_slot(const Reference *slot)
 
 SPECIALIZED void shade(Reference *slot)
 {
-    marking_reach(read_slot(slot));
+    Reference target = read_slot(slot);
+    marking_reach(target);
+    if (UNLIKELY(generation_of(target) == GENERATION_SPARSE))
+        sparse_regions_note_slot(slot, target);
 }
 
 void marking_shade(Reference *slot)
@@ -90,6 +114,8 @@ static void scan_referent(Object *reference)
     Reference *slot = referent_slot(reference);
     if (!is_alive(slot) && !references_discover(&marking.discovered, reference, marking.soft_policy))
         shade(slot);
+    else
+        sparse_regions_note_slot(slot, read_slot(slot));
 }
 
 /* These three return how many bytes of work they were. */
@@ -128,7 +154,8 @@ static size_t scan_code(const Object *keeper)
     const InstalledCode *code = keeper->class.bits ? immovable_code(keeper) : nullptr;
     if (!code)
         return 0;
-    range_each_slot((SlotRange){ code->objects.items, code->objects.items + code->objects.count }, shade);
+    VECTOR_FOR_EACH (object, &code->objects)
+        marking_reach(*object);
     return code->objects.count * sizeof(Reference);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     Generation youngest; /* that is marked */
     SoftPolicy soft_policy;
     MarkBitmap marks;
+    RegionIndex stale_end;             /* the marks of the regions below it are an earlier marking's */
     VECTOR(Reference) stack;           /* objects whose first bit is set, and that have not been scanned */
     SlotRangeVector ranges;            /* the unscanned rests of long arrays */
     VECTOR(const Object *) immovables; /* for each marked group or code, the next that is not scanned yet */
@@ -39,6 +40,12 @@ bool marking_advance(size_t budget);
 /* Once there are no more: settles references and weak roots, and frees dead code and classes. The bitmap and
  * the regions' marked_bytes then say what is alive. */
 void marking_finish(void);
+
+/* Returns the finished marking's bitmap, and takes one that is no longer needed for the next. */
+MarkBitmap marking_exchange_bitmap(MarkBitmap stale);
+
+/* Clears this many regions' stale marks, which the next marking must otherwise. True if there are no more. */
+bool marking_tidy(uint32_t region_count);
 
 static inline void marking_push(Reference reference)
 {
@@ -64,6 +71,16 @@ static inline void marking_reach(Reference reference)
         marking_reach_immovable(reference_decode(reference));
 }
 
+/* Whether marking_reach might do anything. Changes nothing, so any worker may ask. */
+static inline bool marking_has_yet_to_reach(Reference reference)
+{
+    if (marking_traces(reference))
+        return !bitmap_test(marking.marks, reference.bits);
+    const Object *object = reference_decode(reference);
+    return object && object_is_immovable(object) &&
+           !(immovable_group(object) && immovable_group(object)->is_marked);
+}
+
 static inline void marking_reach_class(const Class *class)
 {
     if (UNLIKELY(class->keeper.bits) && !class->group->is_marked)
@@ -72,10 +89,14 @@ static inline void marking_reach_class(const Class *class)
 
 void marking_shade(Reference *slot);
 
-/* Marks an object with no scanning. */
+/* These mark with no scanning: adjacent small objects, and any one object. */
+static inline void marking_cover_run(const uint8_t *start, size_t size)
+{
+    bitmap_set_run(marking.marks, bit_of(start), size >> REFERENCE_SHIFT);
+    regions[region_of(start)].marked_bytes += (uint32_t)size;
+}
+
 static inline void marking_cover(const Object *object, size_t size)
 {
-    size_t covered = size > SMALL_OBJECT_LIMIT ? OBJECT_ALIGNMENT : size;
-    bitmap_set_run(marking.marks, bit_of(object), covered >> REFERENCE_SHIFT);
-    regions[region_of(object)].marked_bytes += (uint32_t)covered;
+    marking_cover_run((const uint8_t *)object, size > SMALL_OBJECT_LIMIT ? OBJECT_ALIGNMENT : size);
 }

@@ -14,6 +14,7 @@ typedef struct {
 } SlotRange;
 
 typedef VECTOR(SlotRange) SlotRangeVector;
+typedef VECTOR(Reference *) SlotVector;
 typedef void (*SlotAction)(Reference *slot);
 
 static inline SlotRange array_slots(const Object *array)

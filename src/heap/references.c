@@ -109,6 +109,15 @@ void references_process(DiscoveredReferences *discovered, const Tracer *tracer)
     clear_dead(&discovered->by_strength[STRENGTH_PHANTOM], tracer);
 }
 
+void references_merge(DiscoveredReferences *discovered, DiscoveredReferences *emptied)
+{
+    for (size_t i = 0; i < COUNT_OF(discovered->by_strength); i++) {
+        VECTOR_FOR_EACH (reference, &emptied->by_strength[i])
+            VECTOR_APPEND(MEMORY_COLLECTOR, &discovered->by_strength[i], *reference);
+        emptied->by_strength[i].count = 0;
+    }
+}
+
 void references_forget(DiscoveredReferences *discovered)
 {
     for (size_t i = 0; i < COUNT_OF(discovered->by_strength); i++)

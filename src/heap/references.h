@@ -36,4 +36,5 @@ bool references_discover(DiscoveredReferences *discovered, Object *reference, So
 
 /* Empties the lists. */
 void references_process(DiscoveredReferences *discovered, const Tracer *tracer);
+void references_merge(DiscoveredReferences *discovered, DiscoveredReferences *emptied);
 void references_forget(DiscoveredReferences *discovered);

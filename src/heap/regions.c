@@ -19,8 +19,7 @@ static RegionIndex lowest_free;
 bool regions_initialize(size_t limit)
 {
     constexpr size_t available = HEAP_ADDRESS_LIMIT - LOW_ADDRESS_LIMIT;
-    if (limit > available - SPARE_ADDRESSES)
-        return false;
+    static_assert(LARGEST_HEAP <= available - SPARE_ADDRESSES);
     size_t size = 2 * limit + SPARE_ADDRESSES < available ? 2 * limit + SPARE_ADDRESSES : available;
     uint8_t *start = pages_reserve_between(LOW_ADDRESS_LIMIT, HEAP_ADDRESS_LIMIT, size, PAGES_WRITABLE);
     if (!start)
@@ -52,6 +51,8 @@ static void occupy(RegionIndex first, uint32_t count, Generation generation, boo
         space.high_water = first + count;
     if (generation == GENERATION_YOUNG)
         VECTOR_APPEND(MEMORY_COLLECTOR, &space.young, first);
+    if (fresh && space.resident > space.limit && flags.MaxProcessMemory)
+        regions_trim(0, REGION_LIMIT);
 }
 
 /* space.end if there is none. */
@@ -110,23 +111,36 @@ void region_release(RegionIndex index)
         lowest_free = index;
 }
 
-/* Whole huge pages only: the kernel would put a split one together again. */
-void regions_trim(uint32_t kept)
+/* Returns how many of them took memory. */
+static uint32_t discard_if_free(RegionIndex first, uint32_t count)
 {
-    uint32_t free_so_far = 0;
-    for (RegionIndex first = space.first; first < space.high_water; first += REGIONS_PER_HUGE_PAGE) {
-        uint32_t free_count = 0;
-        uint32_t resident = 0;
-        for (RegionIndex index = first; index < first + REGIONS_PER_HUGE_PAGE; index++) {
-            free_count += generations[index] == GENERATION_NONE;
-            resident += regions[index].is_resident;
-        }
-        if (free_so_far >= kept && free_count == REGIONS_PER_HUGE_PAGE && resident) {
-            pages_discard(region_start(first), HUGE_PAGE_BYTES);
-            memset(&regions[first], 0, REGIONS_PER_HUGE_PAGE * sizeof(Region));
-            space.resident -= resident;
-            memory_charge(MEMORY_HEAP, -(ptrdiff_t)(resident * REGION_BYTES));
-        }
-        free_so_far += free_count;
+    uint32_t resident = 0;
+    for (RegionIndex index = first; index < first + count; index++) {
+        if (generations[index] != GENERATION_NONE)
+            return 0;
+        resident += regions[index].is_resident;
     }
+    if (!resident)
+        return 0;
+    pages_discard(region_start(first), count * REGION_BYTES);
+    memset(&regions[first], 0, count * sizeof(Region));
+    space.resident -= resident;
+    memory_charge(MEMORY_HEAP, -(ptrdiff_t)(resident * REGION_BYTES));
+    return resident;
+}
+
+/* A huge page is split only if nothing is to be kept, since that slows down the rest of it. */
+bool regions_trim(uint32_t kept, uint32_t most)
+{
+    uint32_t discarded = 0;
+    for (uint32_t unit = REGIONS_PER_HUGE_PAGE; unit >= (kept ? REGIONS_PER_HUGE_PAGE : 1);
+         unit /= REGIONS_PER_HUGE_PAGE) {
+        for (RegionIndex end = (RegionIndex)align_up(space.high_water, unit);
+             end > space.first && space.resident >= space.in_use + kept + unit; end -= unit) {
+            discarded += discard_if_free(end - unit, unit);
+            if (discarded >= most)
+                return false;
+        }
+    }
+    return true;
 }

@@ -16,14 +16,18 @@ constexpr uint32_t REGION_SHIFT = 18;
 constexpr size_t REGION_BYTES = (size_t)1 << REGION_SHIFT;
 constexpr uint32_t REGION_LIMIT = HEAP_ADDRESS_LIMIT >> REGION_SHIFT;
 
+/* What 32-bit references reach, less some room to copy into. */
+constexpr size_t LARGEST_HEAP = 29 * GIGABYTE;
+
 /* An object of more bytes than this has regions of its own, and never moves. */
 constexpr size_t SMALL_OBJECT_LIMIT = REGION_BYTES / 2;
 
 typedef enum : uint8_t {
     GENERATION_NONE, /* free, or outside the heap: so null and the immovable objects */
     GENERATION_OLD,
+    GENERATION_SPARSE, /* old, and to be evacuated after the marking */
     GENERATION_YOUNG,
-    GENERATION_CONDEMNED, /* young, and being evacuated */
+    GENERATION_CONDEMNED, /* being evacuated */
 } Generation;
 
 /* An address shifted right by REGION_SHIFT; 0 is none. */
@@ -31,11 +35,16 @@ typedef uint32_t RegionIndex;
 typedef VECTOR(RegionIndex) RegionVector;
 
 typedef struct {
-    uint32_t marked_bytes; /* by the marking in progress; of a large object, nonzero if it is marked */
-    uint32_t span;         /* the number of regions of the large object that starts here */
-    bool is_large;         /* set in each of them */
-    bool is_pinned;        /* during a collection */
-    bool is_resident;      /* it has been used since its pages were last given back, so it is not zero */
+    uint32_t marked_bytes;   /* by the marking in progress; of a large object, nonzero if it is marked */
+    uint32_t span;           /* the number of regions of the large object that starts here */
+    uint32_t occupied_bytes; /* of an old one: what the last marking found, and what was promoted since */
+    uint32_t logged_slots;   /* of a large array: how many were logged one by one since `logged_after` */
+    uint8_t logged_after;    /* the low bits of a collection's number */
+    uint8_t batch;           /* of a sparse one */
+    bool is_popular;         /* too many slots refer into it for it to be evacuated */
+    bool is_large;           /* set in each of them */
+    bool is_pinned;          /* during a collection */
+    bool is_resident;        /* it has been used since its pages were last given back, so it is not zero */
 } Region;
 
 typedef struct {
@@ -44,7 +53,7 @@ typedef struct {
     RegionIndex high_water; /* none from here on has ever been used */
     uint32_t in_use;
     uint32_t resident;
-    uint32_t limit;     /* MaxHeapSize, in regions */
+    uint32_t limit;     /* MaxHeapSize, or what MaxProcessMemory leaves, in regions */
     RegionVector young; /* a large object is listed by its first */
 } RegionSpace;
 
@@ -65,8 +74,8 @@ void region_claim(RegionIndex index);
 void region_release(RegionIndex index);
 void region_set_generation(RegionIndex index, Generation generation);
 
-/* Gives the system all but the lowest `kept` of the free regions. */
-void regions_trim(uint32_t kept);
+/* Gives the system the highest free regions, until `kept` are left. False if it stopped after `most`. */
+bool regions_trim(uint32_t kept, uint32_t most);
 
 static inline RegionIndex region_of(const void *address)
 {
@@ -92,6 +101,16 @@ static inline RegionIndex region_next(RegionIndex index)
 static inline Generation generation_of(Reference reference)
 {
     return generations[reference.bits >> (REGION_SHIFT - REFERENCE_SHIFT)];
+}
+
+static inline uint32_t regions_free(void)
+{
+    return space.in_use < space.limit ? space.limit - space.in_use : 0;
+}
+
+static inline bool region_is_old(RegionIndex index)
+{
+    return generations[index] == GENERATION_OLD || generations[index] == GENERATION_SPARSE;
 }
 
 static inline bool address_is_young(const void *address)

@@ -1,274 +1,50 @@
 /*
- * scavenge.c: copies the live young objects, depth first, so that a child follows its parent in memory.
+ * scavenge.c: the steps of a young collection. It condemns the young regions and perhaps a batch of sparse
+ * old ones, and has the workers copy what the roots and the logged slots lead to.
  *
- * A copied object's header has FORWARDED in its class word and the copy's reference in its status word. A
- * pinned array is forwarded to itself, and its region stays young. A large object changes generation where
- * it lies. While the old generation is being marked, the old objects met on the way are shaded.
+ * A pinned array is forwarded to itself, and its region is young afterwards.
  */
 #include "heap/scavenge.h"
 
+#include "heap/evacuation.h"
 #include "heap/marking.h"
-#include "heap/old_space.h"
 #include "heap/roots.h"
+#include "heap/sparse_regions.h"
 #include "heap/store_log.h"
-
-constexpr uint32_t FORWARDED = 1;
-constexpr uint32_t STATUS_SURVIVOR = 1U << STATUS_AGE_SHIFT;
-
-/* Work is put off until there is this much, so that its memory has been prefetched, and no longer. */
-constexpr ptrdiff_t BATCH = 64;
-
-/* A slot is pushed once at most, and takes four bytes of the heap. The stack is touched only as it grows. */
-constexpr size_t STACK_BYTES_PER_REGION = REGION_BYTES / sizeof(Reference) * sizeof(Reference *);
-constexpr size_t STACK_BYTES_KEPT = 256 * KILOBYTE;
 
 typedef struct {
     Object *array;
+    NarrowClass class;
     uint32_t status;
 } PinnedHeader;
 
-static struct {
-    Reference **stack; /* slots in the heap that refer to condemned objects */
-    Reference **top;
-    SlotRangeVector ranges; /* long arrays, which are scanned a batch at a time */
-    Extent survivors;
-    uint32_t survivor_regions_left;
-    RegionVector condemned;
-    StoreLog log;
-    VECTOR(PinnedHeader) pinned;
-    DiscoveredReferences discovered;
-    ScavengeResult result;
-} state;
-
-static inline bool is_forwarded(const Object *object)
-{
-    return object->class.bits & FORWARDED;
-}
-
-static inline uint32_t status_of(const Object *object)
-{
-    return atomic_load_explicit(&object->status, memory_order_relaxed);
-}
-
-static inline void forward(Object *object, const Object *copy)
-{
-    object->class.bits |= FORWARDED;
-    atomic_store_explicit(&object->status, reference_encode(copy).bits, memory_order_relaxed);
-}
-
-SPECIALIZED void note_slot(Reference *slot)
-{
-    Generation generation = generation_of(*slot);
-    if (generation == GENERATION_CONDEMNED) {
-        __builtin_prefetch(reference_decode(*slot), 1);
-        *state.top++ = slot;
-    } else if (UNLIKELY(generation == GENERATION_YOUNG)) {
-        store_log_remember(slot);
-    } else if (marking.is_active) {
-        marking_reach(*slot);
-    }
-}
-
-static void note_slot_out_of_line(Reference *slot)
-{
-    note_slot(slot);
-}
-
-static void scan_referent(Object *reference)
-{
-    Reference *slot = referent_slot(reference);
-    if (generation_of(*slot) != GENERATION_CONDEMNED ||
-        !references_discover(&state.discovered, reference, SOFT_KEEP_ALL))
-        note_slot(slot);
-}
-
-SPECIALIZED void scan(Object *object, const Class *class)
-{
-    if (marking.is_active)
-        marking_reach_class(class);
-    if (class->head.shape <= SHAPE_WEAK_INSTANCE) {
-        instance_each_slot(object, class, note_slot);
-        if (UNLIKELY(class->head.shape == SHAPE_WEAK_INSTANCE))
-            scan_referent(object);
-    } else if (class->head.shape == SHAPE_REFERENCE_ARRAY) {
-        if (array_length(object) > BATCH)
-            VECTOR_APPEND(MEMORY_COLLECTOR, &state.ranges, array_slots(object));
-        else
-            run_each_slot(object,
-                          (ReferenceRun){ sizeof(Object) + sizeof(int32_t), (uint32_t)array_length(object) },
-                          note_slot);
-    }
-}
-
-static bool refill_survivors(void)
-{
-    RegionIndex index = region_take(GENERATION_YOUNG, nullptr);
-    state.survivor_regions_left--;
-    if (index)
-        state.survivors = region_extent(index);
-    return index;
-}
-
-SPECIALIZED uint32_t note_promotion(const Object *object, size_t size, uint32_t status)
-{
-    state.result.promoted_bytes += size;
-    if (status & STATUS_SURVIVOR)
-        state.result.resurvived_bytes += size;
-    if (marking.is_active)
-        marking_cover(object, size);
-    return (status & ~STATUS_SURVIVOR) | STATUS_UNLOGGED;
-}
-
-/* An array of primitives costs nothing to keep young once more. */
-static void keep_large(Object *object, const Class *class, size_t size)
-{
-    uint32_t status = status_of(object);
-    if (class->head.shape == SHAPE_PRIMITIVE_ARRAY && !(status & STATUS_SURVIVOR)) {
-        region_set_generation(region_of(object), GENERATION_YOUNG);
-        status |= STATUS_SURVIVOR;
-    } else {
-        region_set_generation(region_of(object), GENERATION_OLD);
-        status = note_promotion(object, size, status & ~STATUS_SURVIVOR);
-    }
-    atomic_store_explicit(&object->status, status, memory_order_relaxed);
-    scan(object, class);
-}
-
-/* Sizes are multiples of eight. Two overlapping moves cover most objects with no loop. */
-SPECIALIZED void copy_words(uint8_t *to, const uint8_t *from, size_t size)
-{
-    if (size - 16 <= 16) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else if (size - 32 <= 32) {
-        memcpy(to, from, 32);
-        memcpy(to + size - 32, from + size - 32, 32);
-    } else {
-        memcpy(to, from, size);
-    }
-}
-
-SPECIALIZED Reference evacuate(Reference reference)
-{
-    Object *object = reference_decode(reference);
-    uint32_t status = status_of(object);
-    if (is_forwarded(object))
-        return (Reference){ status };
-    const Class *class = object_class(object);
-    size_t size = class_is_array(class) ? array_size(class, array_length(object)) : class->head.instance_size;
-    if (UNLIKELY(size > SMALL_OBJECT_LIMIT)) {
-        if (generation_of(reference) == GENERATION_CONDEMNED)
-            keep_large(object, class, size);
-        return reference;
-    }
-
-    Object *copy;
-    if (!(status & STATUS_SURVIVOR) &&
-        (extent_size(state.survivors) >= size || (state.survivor_regions_left && refill_survivors()))) {
-        copy = (Object *)extent_take(&state.survivors, size);
-        state.result.survivor_bytes += size;
-        status |= STATUS_SURVIVOR;
-    } else {
-        copy = (Object *)old_space_allocate(size);
-        status = note_promotion(copy, size, status);
-    }
-    copy_words((uint8_t *)copy, (const uint8_t *)object, size);
-    atomic_store_explicit(&copy->status, status, memory_order_relaxed);
-    forward(object, copy);
-    scan(copy, class);
-    return reference_encode(copy);
-}
-
-/* A slot that was logged twice has been updated already. */
-static void drain_stack(void)
-{
-    while (state.top != state.stack) {
-        Reference *slot = *--state.top;
-        if (UNLIKELY(generation_of(*slot) != GENERATION_CONDEMNED)) {
-            note_slot_out_of_line(slot);
-            continue;
-        }
-        Reference moved = evacuate(*slot);
-        *slot = moved;
-        if (!address_is_young(slot) && generation_of(moved) >= GENERATION_YOUNG)
-            store_log_remember(slot);
-    }
-}
-
-static inline void drain_if_due(void)
-{
-    if (state.top - state.stack >= BATCH)
-        drain_stack();
-}
-
-static void scan_range(SlotRange range)
-{
-    for (Reference *slot = range.first; slot != range.end; slot++) {
-        note_slot(slot);
-        drain_if_due();
-    }
-}
-
-static void drain(void)
-{
-    drain_stack();
-    while (state.ranges.count) {
-        scan_range(VECTOR_POP(&state.ranges));
-        drain_stack();
-    }
-}
-
-static void visit_root(Reference *slot)
-{
-    Generation generation = generation_of(*slot);
-    if (generation == GENERATION_CONDEMNED) {
-        *slot = evacuate(*slot);
-        drain_if_due();
-    } else if (marking.is_active) {
-        marking_reach(*slot);
-    }
-}
+static RegionVector condemned;
+static ObjectVector logged_objects;
+static VECTOR(PinnedHeader) pinned;
 
 static void pin(Object *array)
 {
     Reference reference = reference_encode(array);
     if (generation_of(reference) != GENERATION_CONDEMNED || regions[region_of(array)].is_large) {
-        visit_root(&reference);
-    } else if (!is_forwarded(array)) {
-        VECTOR_APPEND(MEMORY_COLLECTOR, &state.pinned, (PinnedHeader){ array, status_of(array) });
+        evacuation_visit_root(&reference);
+    } else if (!object_is_forwarded(array)) {
+        VECTOR_APPEND(MEMORY_COLLECTOR, &pinned, (PinnedHeader){ array, array->class, array->status });
         regions[region_of(array)].is_pinned = true;
-        forward(array, array);
+        array->class.bits = FORWARDED;
+        array->status = reference.bits;
     }
 }
 
-static void scan_logged(Object *object)
-{
-    status_set_in_pause(object, STATUS_UNLOGGED, 0);
-    const Class *class = object_class(object);
-    if (class->head.shape == SHAPE_REFERENCE_ARRAY) {
-        scan_range(array_slots(object));
-        return;
-    }
-    object_each_slot(object, note_slot_out_of_line);
-    if (class->head.shape == SHAPE_WEAK_INSTANCE)
-        note_slot(referent_slot(object));
-    drain_if_due();
-}
-
-static void scan_logs(void)
+static void scan_logged_objects(void)
 {
     constexpr uint32_t lookahead = 8;
-    const StoreLog *log = &state.log;
-    for (uint32_t i = 0; i < log->objects.count; i++) {
-        if (i + lookahead < log->objects.count)
-            __builtin_prefetch(log->objects.items[i + lookahead], 1);
-        scan_logged(log->objects.items[i]);
+    for (uint32_t i = 0; i < logged_objects.count; i++) {
+        if (i + lookahead < logged_objects.count)
+            __builtin_prefetch(logged_objects.items[i + lookahead], 1);
+        status_set_in_pause(logged_objects.items[i], STATUS_UNLOGGED, 0);
+        evacuation_note_fields(logged_objects.items[i]);
     }
-    for (uint32_t i = 0; i < log->ranges.count; i++) {
-        if (i + lookahead < log->ranges.count)
-            __builtin_prefetch(log->ranges.items[i + lookahead].first, 1);
-        scan_range(log->ranges.items[i]);
-    }
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &logged_objects, logged_objects.count);
 }
 
 static bool update_if_alive(Reference *slot)
@@ -276,9 +52,9 @@ static bool update_if_alive(Reference *slot)
     if (generation_of(*slot) != GENERATION_CONDEMNED)
         return true;
     const Object *object = reference_decode(*slot);
-    if (is_forwarded(object))
-        slot->bits = status_of(object);
-    return is_forwarded(object);
+    if (object_is_forwarded(object))
+        slot->bits = object->status;
+    return object_is_forwarded(object);
 }
 
 static bool referent_is_alive(Reference *slot)
@@ -295,25 +71,40 @@ static void visit_weak_root(Reference *slot)
         *slot = (Reference){};
 }
 
-static void condemn(void)
+static uint32_t workers_used(void)
 {
-    RegionVector emptied = state.condemned;
-    state.condemned = space.young;
+    return evacuation.is_shared ? work_pool_worker_count() : 1;
+}
+
+static void finish_tracing(void)
+{
+    evacuation_finish();
+    for (uint32_t i = 1; i < workers_used(); i++)
+        references_merge(&evacuation.workers[0].discovered, &evacuation.workers[i].discovered);
+}
+
+/* True if old regions are among them. */
+static bool condemn(void)
+{
+    RegionVector emptied = condemned;
+    condemned = space.young;
     space.young = emptied;
-    VECTOR_FOR_EACH (index, &state.condemned)
+    VECTOR_FOR_EACH (index, &condemned)
         region_set_generation(*index, GENERATION_CONDEMNED);
-    StoreLog spare = state.log;
-    state.log = shared_log;
-    shared_log = spare;
+    bool has_old = sparse_regions_condemn_batch(&condemned);
+    ObjectVector spare = logged_objects;
+    logged_objects = shared_log.objects;
+    shared_log.objects = spare;
+    return has_old;
 }
 
 static void release_condemned(void)
 {
-    VECTOR_FOR_EACH (header, &state.pinned) {
-        header->array->class.bits &= ~FORWARDED;
-        header->array->status = header->status;
+    VECTOR_FOR_EACH (header, &pinned) {
+        header->array->class = header->class;
+        header->array->status = header->status & ~STATUS_UNLOGGED;
     }
-    VECTOR_FOR_EACH (index, &state.condemned) {
+    VECTOR_FOR_EACH (index, &condemned) {
         if (regions[*index].is_pinned)
             generations[*index] = GENERATION_YOUNG;
         regions[*index].is_pinned = false;
@@ -322,46 +113,66 @@ static void release_condemned(void)
         else if (generations[*index] == GENERATION_YOUNG)
             VECTOR_APPEND(MEMORY_COLLECTOR, &space.young, *index);
     }
-    state.pinned.count = 0;
-    state.condemned.count = 0;
-    state.log.objects.count = 0;
-    state.log.ranges.count = 0;
+    pinned.count = 0;
+    condemned.count = 0;
 }
 
-static void prepare_stack(void)
+static void gather_result(Evacuator *worker, ScavengeResult *total)
 {
-    if (!state.stack)
-        state.stack =
-            (Reference **)pages_reserve(space.limit * STACK_BYTES_PER_REGION + MEGABYTE, PAGES_WRITABLE);
-    if (!state.stack)
-        FATAL("no address space for the collector's stack");
-    state.top = state.stack;
+    total->survivor_bytes += worker->result.survivor_bytes - extent_size(worker->survivors);
+    total->promoted_bytes += worker->result.promoted_bytes + old_allocator_settle(worker->old);
+    total->resurvived_bytes += worker->result.resurvived_bytes;
+    worker->result = (ScavengeResult){};
+    worker->survivors = (Extent){};
 }
 
-static void shrink_stack(void)
+/* After all results, which mark what has been promoted. */
+static void gather_lists(Evacuator *worker)
 {
-    Reference **beyond_kept = state.stack + STACK_BYTES_KEPT / sizeof(Reference *);
-    if (beyond_kept[-1]) {
-        beyond_kept[-1] = nullptr;
-        pages_discard((uint8_t *)beyond_kept, space.limit * STACK_BYTES_PER_REGION);
-    }
+    VECTOR_FOR_EACH (range, &worker->remembered)
+        VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.ranges, *range);
+    VECTOR_FOR_EACH (slot, &worker->into_sparse)
+        sparse_regions_note_slot(*slot, **slot);
+    VECTOR_FOR_EACH (reference, &worker->reached)
+        marking_reach(*reference);
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &worker->remembered, worker->remembered.count);
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &worker->into_sparse, worker->into_sparse.count);
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &worker->reached, worker->reached.count);
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &worker->stack, 0);
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &worker->ranges, 0);
+}
+
+static void prepare_workers(uint32_t survivor_regions)
+{
+    evacuation.is_shared = false;
+    evacuation.watches_old = marking.is_active || sparse_regions_exist();
+    evacuation.survivor_regions_left = survivor_regions;
+    evacuation.workers[0].steps = 0;
+    for (uint32_t i = 0; i < work_pool_worker_count(); i++)
+        evacuation.workers[i].old = &old_space.allocators[i];
 }
 
 ScavengeResult scavenge(uint32_t survivor_regions)
 {
-    state.result = (ScavengeResult){};
-    state.survivors = (Extent){};
-    state.survivor_regions_left = survivor_regions;
-    prepare_stack();
-    condemn();
+    RootSet roots = condemn() ? ROOTS_ALL : ROOTS_MAYBE_YOUNG;
+    prepare_workers(survivor_regions);
+    work_pool_open(&shared_log.ranges, evacuation_work);
     roots_each_pinned(pin);
-    roots_each_strong(ROOTS_MAYBE_YOUNG, visit_root);
-    scan_logs();
-    drain();
-    references_process(&state.discovered, &(Tracer){ referent_is_alive, note_slot_out_of_line, drain });
-    roots_each_weak(ROOTS_MAYBE_YOUNG, visit_weak_root);
+    roots_each_strong(roots, evacuation_visit_root);
+    scan_logged_objects();
+    finish_tracing();
+    references_process(&evacuation.workers[0].discovered,
+                       &(Tracer){ referent_is_alive, evacuation_note_slot, finish_tracing });
+    work_pool_close();
+    roots_each_weak(roots, visit_weak_root);
+
+    ScavengeResult result = {};
+    for (uint32_t i = 0; i < workers_used(); i++)
+        gather_result(&evacuation.workers[i], &result);
+    for (uint32_t i = 0; i < workers_used(); i++)
+        gather_lists(&evacuation.workers[i]);
     release_condemned();
-    shrink_stack();
-    old_space.promoted_bytes += state.result.promoted_bytes;
-    return state.result;
+    old_space.promoted_bytes += result.promoted_bytes;
+    sparse_regions_settle_batch();
+    return result;
 }

@@ -33,17 +33,12 @@ static struct {
     uint32_t eager_promotions_left;
 } sizing = { .nursery_bytes = SMALLEST_NURSERY };
 
-static uint32_t free_regions(void)
-{
-    return space.in_use < space.limit ? space.limit - space.in_use : 0;
-}
-
 /* Half of what is free, so that the survivors fit too. */
 uint32_t sizing_nursery_regions(void)
 {
     size_t size = flags.NewSize > sizing.nursery_bytes ? flags.NewSize : (size_t)sizing.nursery_bytes;
     uint32_t wanted = regions_for(flags.MaxNewSize && flags.MaxNewSize < size ? flags.MaxNewSize : size);
-    uint32_t room = (free_regions() + 1) / 2;
+    uint32_t room = (regions_free() + 1) / 2;
     return wanted < room ? wanted : room;
 }
 
@@ -92,20 +87,19 @@ void sizing_note_idle(void)
     sizing = (typeof(sizing)){ .nursery_bytes = SMALLEST_NURSERY };
 }
 
+size_t sizing_old_room(void)
+{
+    size_t limit = (size_t)space.limit * REGION_BYTES;
+    return old_space.live_bytes < limit ? limit - old_space.live_bytes : 0;
+}
+
 size_t sizing_old_allowance(void)
 {
     size_t live = old_space.live_bytes;
     size_t allowance = live / 2 + SMALLEST_ALLOWANCE;
     if (live + allowance < flags.InitialHeapSize / 2)
         allowance = flags.InitialHeapSize / 2 - live;
-    size_t room = live < flags.MaxHeapSize ? (flags.MaxHeapSize - live) / 2 : 0;
-    return (allowance < room ? allowance : room) + REGION_BYTES;
-}
-
-bool sizing_is_fragmented(void)
-{
-    size_t occupied = (size_t)space.in_use * REGION_BYTES;
-    return occupied > 2 * (old_space.live_bytes + sizing_old_allowance() + (size_t)sizing.nursery_bytes);
+    return (allowance < sizing_old_room() / 2 ? allowance : sizing_old_room() / 2) + REGION_BYTES;
 }
 
 uint32_t sizing_regions_to_keep(void)

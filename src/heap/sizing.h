@@ -1,6 +1,6 @@
 /*
  * sizing.h: how much memory the heap spends to save time. It follows from the live data and the measured
- * cost of collecting, never from the machine's size. Everything here is called in a pause.
+ * cost of collecting, never from the machine's size. It changes only in a pause.
  */
 #pragma once
 
@@ -20,8 +20,8 @@ void sizing_note_idle(void);
 /* How many bytes may be promoted between the ends of two markings. */
 size_t sizing_old_allowance(void);
 
-/* Whether the old generation's regions hold so little that a compaction is worth its pause. */
-bool sizing_is_fragmented(void);
+/* What the limit leaves beyond the old generation's live data. */
+size_t sizing_old_room(void);
 
 /* How many free regions are about to be needed again. */
 uint32_t sizing_regions_to_keep(void);

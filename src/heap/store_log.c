@@ -1,7 +1,6 @@
 #include "heap/store_log.h"
 
-#include "heap/heap.h"
-#include "heap/regions.h"
+#include "heap/collector.h"
 #include "heap/thread_heap.h"
 
 /* Logging one store costs about as much as scanning this many elements. */
@@ -9,6 +8,19 @@ constexpr uint64_t ELEMENTS_PER_STORE = 32;
 
 StoreLog shared_log;
 static Mutex hand_over_lock;
+
+/* Chance would now and then have a pause scan a huge array for the sake of a few stores. Threads race here.
+ */
+static bool has_had_many_stores(const Object *array, size_t count)
+{
+    Region *region = &regions[region_of(array)];
+    if (region->logged_after != (uint8_t)collector_count()) {
+        region->logged_after = (uint8_t)collector_count();
+        region->logged_slots = 0;
+    }
+    region->logged_slots += (uint32_t)(ELEMENTS_PER_STORE + count);
+    return region->logged_slots >= (uint32_t)array_length(array);
+}
 
 /*
  * A few stores into a long array are logged one by one, each through the slow path; after many, it is
@@ -19,6 +31,8 @@ static bool is_worth_logging_whole(ThreadHeap *heap, const Object *object, size_
 {
     if (object_class(object)->head.shape != SHAPE_REFERENCE_ARRAY)
         return true;
+    if (regions[region_of(object)].is_large)
+        return has_had_many_stores(object, count);
     heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
     return (uint64_t)heap->sampling_state * (uint32_t)array_length(object) >> 32 < ELEMENTS_PER_STORE + count;
 }
@@ -26,6 +40,8 @@ static bool is_worth_logging_whole(ThreadHeap *heap, const Object *object, size_
 void heap_log_stores(Thread *thread, Object *object, Reference *first, size_t count)
 {
     ThreadHeap *heap = thread->heap;
+    if (first && !count)
+        return;
     if (first && !is_worth_logging_whole(heap, object, count))
         VECTOR_APPEND(MEMORY_COLLECTOR, &heap->log.ranges, (SlotRange){ first, first + count });
     else if (atomic_fetch_and(&object->status, ~STATUS_UNLOGGED) & STATUS_UNLOGGED)
@@ -44,8 +60,8 @@ void store_log_hand_over(StoreLog *log)
         VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.objects, *object);
     VECTOR_FOR_EACH (range, &log->ranges)
         VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.ranges, *range);
-    log->objects.count = 0;
-    log->ranges.count = 0;
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &log->objects, log->objects.count);
+    VECTOR_RECYCLE(MEMORY_COLLECTOR, &log->ranges, log->ranges.count);
 }
 
 void store_log_gather(void)
@@ -58,8 +74,24 @@ void store_log_gather(void)
 
 void store_log_remember(Reference *slot)
 {
-    if (generation_of(*slot) >= GENERATION_YOUNG && !address_is_young(slot))
+    if (generation_of(*slot) >= GENERATION_SPARSE && !address_is_young(slot))
         VECTOR_APPEND(MEMORY_COLLECTOR, &shared_log.ranges, (SlotRange){ slot, slot + 1 });
+}
+
+void store_log_forget_condemned(void)
+{
+    uint32_t kept = 0;
+    VECTOR_FOR_EACH (object, &shared_log.objects) {
+        if (!address_is_young(*object))
+            shared_log.objects.items[kept++] = *object;
+    }
+    shared_log.objects.count = kept;
+    kept = 0;
+    VECTOR_FOR_EACH (range, &shared_log.ranges) {
+        if (!address_is_young(range->first))
+            shared_log.ranges.items[kept++] = *range;
+    }
+    shared_log.ranges.count = kept;
 }
 
 void store_log_release(StoreLog *log)

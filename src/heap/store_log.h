@@ -27,4 +27,7 @@ void store_log_gather(void);
 /* In a pause: logs a slot of a heap object, if it needs to be. */
 void store_log_remember(Reference *slot);
 
+/* Drops the shared log's entries in old regions that are condemned, whose copies are scanned anyway. */
+void store_log_forget_condemned(void);
+
 void store_log_release(StoreLog *log);

@@ -2,9 +2,11 @@
  */
 #include "heap/collector.h"
 #include "heap/immovable.h"
+#include "heap/marking.h"
 #include "heap/old_space.h"
 #include "heap/references.h"
 #include "heap/roots.h"
+#include "heap/sparse_regions.h"
 #include "heap/store_log.h"
 
 #include <inttypes.h>
@@ -14,6 +16,7 @@ static struct {
     bool old_space_was_swept;
     MarkBitmap visited;
     MarkBitmap logged; /* the words that hold a logged slot or a logged object's header */
+    MarkBitmap noted;  /* those that hold a slot in a sparse batch's list */
     ObjectVector stack;
     const Object *holder; /* null while visiting roots */
 } state;
@@ -62,9 +65,25 @@ static void check_object(const Object *object, const Reference *slot)
         fail("no object is there", slot, object);
     if (address_is_young(object) ? is_unlogged(object) : !is_unlogged(object) && !is_logged(object))
         fail("the barrier's bit is wrong", slot, object);
-    if (state.old_space_was_swept && generations[region_of(object)] == GENERATION_OLD &&
+    if (state.old_space_was_swept && region_is_old(region_of(object)) &&
         !bitmap_test(old_space.live, bit_of(object)))
         fail("marking missed a live object", slot, object);
+}
+
+static bool is_missing_from_batch(const Reference *slot)
+{
+    const Object *holder = state.holder;
+    if (marking.is_active || !holder || object_is_immovable(holder) || !is_unlogged(holder))
+        return false;
+    bool goes_first = generations[region_of(slot)] == GENERATION_SPARSE &&
+                      regions[region_of(slot)].batch <= regions[region_of(reference_decode(*slot))].batch;
+    return !goes_first && !is_logged(slot) && !bitmap_test(state.noted, bit_of(slot));
+}
+
+static void note_batch_slot(Reference *slot)
+{
+    if (!object_is_immovable((const Object *)slot))
+        bitmap_set(state.noted, bit_of(slot));
 }
 
 static void check_slot(Reference *slot)
@@ -78,6 +97,8 @@ static void check_slot(Reference *slot)
         fail("a reference leads outside the heap's regions", slot, object);
     if (state.holder && address_is_young(object) && is_unlogged(state.holder) && !is_logged(slot))
         fail("a store missed the write barrier", slot, object);
+    if (generation_of(*slot) == GENERATION_SPARSE && is_missing_from_batch(slot))
+        fail("a slot that refers to a sparse region was not noted", slot, object);
     if (bitmap_test(state.visited, slot->bits))
         return;
     check_object(object, slot);
@@ -111,6 +132,7 @@ void verify_heap(const char *when, bool old_space_was_swept)
     if (!state.visited.words) {
         state.visited = bitmap_create();
         state.logged = bitmap_create();
+        state.noted = bitmap_create();
     }
     state.when = when;
     state.old_space_was_swept = old_space_was_swept;
@@ -120,6 +142,7 @@ void verify_heap(const char *when, bool old_space_was_swept)
         for (const Reference *slot = range->first; slot != range->end; slot++)
             note_logged(slot);
     }
+    sparse_regions_each_slot(note_batch_slot);
 
     state.holder = nullptr;
     roots_each_strong(ROOTS_ALL, check_slot);
@@ -129,4 +152,5 @@ void verify_heap(const char *when, bool old_space_was_swept)
         check_fields(VECTOR_POP(&state.stack));
     bitmap_clear(state.visited);
     bitmap_clear(state.logged);
+    bitmap_clear(state.noted);
 }

@@ -23,7 +23,7 @@ ForeignSignature *foreign_signature_new(const Object *type, const Object *argume
     const Object *result = object_load(type, FIELD_OFFSET("java/lang/invoke/MethodType", "rtype"));
     uint16_t count = (uint16_t)array_length(parameters);
     CHECK(array_length(arguments) == count && (uint32_t)array_length(results) <= RESULT_REGISTER_LIMIT);
-    ForeignSignature *signature = memory_allocate(MEMORY_NATIVE, signature_size(count));
+    ForeignSignature *signature = memory_allocate(MEMORY_OTHER, signature_size(count));
     signature->argument_count = count;
     signature->result = class_kind(mirror_class(result));
     signature->result_count = (uint8_t)array_length(results);
@@ -41,5 +41,5 @@ ForeignSignature *foreign_signature_new(const Object *type, const Object *argume
 
 void foreign_signature_release(ForeignSignature *signature)
 {
-    memory_release(MEMORY_NATIVE, signature, signature_size(signature->argument_count));
+    memory_release(MEMORY_OTHER, signature, signature_size(signature->argument_count));
 }

@@ -74,7 +74,7 @@ JNIEXPORT jlong JVM_NanoTime(JNIEnv *, jclass)
 
 JNIEXPORT jlong JVM_MaxObjectInspectionAge(void)
 {
-    return (system_monotonic_nanoseconds() - heap_last_full_collection_time()) / 1000000;
+    return (system_nanoseconds_since_start() - heap_last_full_collection_time()) / 1000000;
 }
 
 JNIEXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, jclass)

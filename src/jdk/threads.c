@@ -1,6 +1,7 @@
 #include "jdk/threads.h"
 
 #include "base/flags.h"
+#include "heap/footprint.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "sync/monitor.h"
@@ -176,20 +177,17 @@ static void *run_thread(void *argument)
 
 static bool start_system_thread(Thread *thread, Thread *started)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, thread_c_stack_size(started));
-    pthread_t system_thread;
     thread_become_safe(thread);
-    int error = pthread_create(&system_thread, &attributes, run_thread, started);
+    bool has_started = system_start_thread(run_thread, started, thread_c_stack_size(started));
     thread_become_running(thread);
-    pthread_attr_destroy(&attributes);
-    return error == 0;
+    return has_started;
 }
 
 void library_start_thread(Thread *thread, Handle java_thread)
 {
+    constexpr size_t usual_footprint = 64 * KILOBYTE;
+    if (!footprint_admit(thread, usual_footprint, "unable to create native thread"))
+        return;
     int64_t stack_size = OBJECT_FIELD(int64_t, holder_of(handle_get(java_thread)),
                                       FIELD_OFFSET(THREAD "$FieldHolder", "stackSize"));
     Thread *started = new_thread(stack_size > 0 ? (size_t)stack_size : 0);

@@ -2,9 +2,11 @@
  * unsafe_access.c: Unsafe's loads, stores and bulk operations. A place is a base and an offset, in slots 1
  * and 2; a null base is address zero, so the sum serves for raw memory too.
  */
+#include "heap/footprint.h"
 #include "jdk/support.h"
 #include "observe/faults.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 constexpr int32_t VALUE_SLOT = 4;
@@ -106,19 +108,31 @@ static Slot full_fence(Thread *, Arguments)
     return RESULT_VOID;
 }
 
-static Slot allocate_memory(Thread *, Arguments arguments)
+static Slot resize_memory(Thread *thread, uint8_t *block, size_t size)
 {
-    return result_long((intptr_t)malloc(argument(arguments, 1).bits));
+    if (!footprint_admit(thread, size, "Direct buffer memory"))
+        return RESULT_VOID;
+    size_t old_size = malloc_usable_size(block);
+    uint8_t *resized = realloc(block, size);
+    if (resized)
+        memory_charge(MEMORY_NATIVE, (ptrdiff_t)(malloc_usable_size(resized) - old_size));
+    return result_long((intptr_t)resized);
 }
 
-static Slot reallocate_memory(Thread *, Arguments arguments)
+static Slot allocate_memory(Thread *thread, Arguments arguments)
 {
-    return result_long((intptr_t)realloc((void *)argument(arguments, 1).bits, argument(arguments, 3).bits));
+    return resize_memory(thread, nullptr, argument(arguments, 1).bits);
+}
+
+static Slot reallocate_memory(Thread *thread, Arguments arguments)
+{
+    return resize_memory(thread, (uint8_t *)argument(arguments, 1).bits, argument(arguments, 3).bits);
 }
 
 static Slot free_memory(Thread *, Arguments arguments)
 {
-    free((void *)argument(arguments, 1).bits);
+    uint8_t *block = (uint8_t *)argument(arguments, 1).bits;
+    memory_release(MEMORY_NATIVE, block, malloc_usable_size(block));
     return RESULT_VOID;
 }
 

@@ -1,6 +1,7 @@
 #include "jit/queue.h"
 
 #include "base/flags.h"
+#include "heap/footprint.h"
 #include "heap/heap.h"
 #include "jit/policy.h"
 #include "jit/report.h"
@@ -84,12 +85,21 @@ static void serve(Thread *thread, Request request)
     code_sweep_if_worthwhile(thread);
 }
 
+/* A compilation's arena can be large. Near the limit they come slowly, in case memory is freed meanwhile. */
+static void wait_for_memory(void)
+{
+    constexpr useconds_t postponement = 200000;
+    if (footprint_is_tight() && flags.BackgroundCompilation)
+        usleep(postponement);
+}
+
 static void *run_optimizer(void *)
 {
     Thread *thread = attach_service_thread("Optimizer");
     for (;;) {
         thread_become_safe(thread);
         Request request = take_most_urgent();
+        wait_for_memory();
         thread_become_running(thread);
         serve(thread, request);
     }
@@ -100,7 +110,7 @@ static bool add_request(Request request)
 {
     HOLD(&queue_lock);
     if (!has_optimizer_thread)
-        has_optimizer_thread = system_start_thread(run_optimizer, OPTIMIZER_STACK);
+        has_optimizer_thread = system_start_thread(run_optimizer, nullptr, OPTIMIZER_STACK);
     if (!has_optimizer_thread)
         request.is_done = nullptr;
     VECTOR_APPEND(MEMORY_COMPILER, &requests, request);
@@ -178,5 +188,5 @@ static void *keep_deoptimizing(void *)
 
 void queue_start_deoptimizing(void)
 {
-    CHECK(system_start_thread(keep_deoptimizing, OPTIMIZER_STACK));
+    CHECK(system_start_thread(keep_deoptimizing, nullptr, OPTIMIZER_STACK));
 }

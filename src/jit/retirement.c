@@ -1,5 +1,6 @@
 #include "jit/retirement.h"
 
+#include "base/flags.h"
 #include "code/code_cache.h"
 #include "code/stack_walker.h"
 #include "heap/heap.h"
@@ -9,6 +10,7 @@
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
 #include "jit/tiering.h"
+#include "object/upcalls.h"
 
 /* A sweep walks every stack, so it waits for this much garbage, and for an eighth of all code. */
 constexpr size_t LEAST_WORTH_SWEEPING = 256 * KILOBYTE;
@@ -152,5 +154,16 @@ void code_sweep_if_worthwhile(Thread *thread)
     retired_bytes = 0;
     pause_begin(thread);
     code_sweep_in_pause();
+    pause_end(thread);
+}
+
+void jit_shed_code(Thread *thread)
+{
+    if (memory_in_use(MEMORY_CODE) < flags.MaxProcessMemory / 16)
+        return;
+    code_invalidate_all(thread, "memory is short");
+    pause_begin(thread);
+    code_sweep_in_pause();
+    code_cache_discard_free_pages();
     pause_end(thread);
 }

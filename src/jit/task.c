@@ -67,7 +67,7 @@ static void *keep_watch(void *)
 static void wake_watchdog(void)
 {
     if (!has_watchdog)
-        has_watchdog = system_start_thread(keep_watch, WATCHDOG_STACK);
+        has_watchdog = system_start_thread(keep_watch, nullptr, WATCHDOG_STACK);
     is_watching = true;
     pthread_cond_signal(&has_work);
 }

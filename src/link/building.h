@@ -52,7 +52,7 @@ Class *class_define_or_find(Thread *thread, const Definition *definition);
 /* ---- unloading.c ---- */
 
 /* Before a class is defined. A safepoint. False, with OutOfMemoryError, if metadata is at its limit. */
-bool classes_make_room(Thread *thread);
+bool classes_make_room(Thread *thread, size_t file_bytes);
 
 /* ---- loader.c. Loading a supertype is a safepoint. ---- */
 

@@ -315,7 +315,7 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
 
 Class *class_define(Thread *thread, const Definition *definition)
 {
-    return classes_make_room(thread) ? define(thread, definition, false) : nullptr;
+    return classes_make_room(thread, definition->length) ? define(thread, definition, false) : nullptr;
 }
 
 Class *class_define_or_find(Thread *thread, const Definition *definition)

@@ -1,6 +1,7 @@
 /* unloading.c: forgetting the classes of dead groups, and collecting when classes have used much memory. */
 #include "base/flags.h"
 #include "base/log.h"
+#include "heap/footprint.h"
 #include "heap/heap.h"
 #include "link/building.h"
 #include "link/constraints.h"
@@ -17,8 +18,10 @@ static bool is_metadata_short(void)
     return memory_in_use(MEMORY_METADATA) > flags.MaxMetaspaceSize || metadata_is_nearly_exhausted();
 }
 
-bool classes_make_room(Thread *thread)
+bool classes_make_room(Thread *thread, size_t file_bytes)
 {
+    if (!footprint_admit(thread, 4 * file_bytes + KILOBYTE, "Metaspace"))
+        return false;
     if (metadata_releasable_bytes() > bytes_at_next_marking) {
         bytes_at_next_marking += bytes_at_next_marking / 4;
         heap_collect_for_classes(thread, false);

@@ -160,6 +160,9 @@ bool jit_unwind_frame(Thread *thread);
 void jit_forget_dead_code(bool (*is_alive)(Reference *slot));
 void jit_forget_dead_classes(void);
 
+/* Memory is short: frees the compiled code, if there is much. What is hot is compiled again. */
+void jit_shed_code(Thread *thread);
+
 /* The time that compilations have taken so far. */
 int64_t jit_compiling_nanoseconds(void);
 

@@ -101,11 +101,3 @@ void sync_wake(ThreadSync *sync);
 void sync_park(Thread *thread, int64_t deadline);
 void sync_unpark(ThreadSync *sync);
 void sync_sleep(Thread *thread, int64_t nanoseconds);
-
-/* Tells the processor that this is a busy wait. */
-static inline void spin_pause(void)
-{
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
-}

@@ -4,6 +4,9 @@
 # needs: org.apache.commons:commons-lang3:3.19.0:tests
 # needs: org.apache.commons:commons-text:1.14.0
 # needs: org.easymock:easymock:5.6.0
+# needs: org.junit.platform:junit-platform-commons:1.13.4
+# needs: org.junit.jupiter:junit-jupiter-api:5.13.4
+# needs: org.junit.jupiter:junit-jupiter-params:5.13.4
 # needs: org.junit-pioneer:junit-pioneer:1.9.1
 # needs: org.junit.jupiter:junit-jupiter:5.13.4
 # needs: org.junit.platform:junit-platform-launcher:1.13.4
