@@ -17,10 +17,19 @@ static const void *find_by_offset(const void *rows, uint32_t count, size_t row_s
     return count && *(const uint32_t *)row == offset ? row : nullptr;
 }
 
+/* Stacks are walked through the same few sites again and again. A hint is checked, so any may be wrong. */
 const InstalledSite *code_site(const InstalledCode *code, CodeAddress pc)
 {
-    return find_by_offset(code->sites.items, code->sites.count, sizeof(InstalledSite),
-                          (uint32_t)(pc - code->start));
+    static _Atomic uint16_t hints[2048];
+    _Atomic uint16_t *hint = &hints[(uintptr_t)pc % COUNT_OF(hints)];
+    uint32_t offset = (uint32_t)(pc - code->start);
+    uint16_t index = atomic_load_explicit(hint, memory_order_relaxed);
+    if (index < code->sites.count && code->sites.items[index].offset == offset)
+        return &code->sites.items[index];
+    const InstalledSite *site = find_by_offset(code->sites.items, code->sites.count, sizeof *site, offset);
+    if (site)
+        atomic_store_explicit(hint, (uint16_t)(site - code->sites.items), memory_order_relaxed);
+    return site;
 }
 
 CodeAddress code_null_check_target(CodeAddress pc)

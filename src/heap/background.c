@@ -27,7 +27,7 @@ static _Atomic bool is_waiting;
 /* False if the time passed with no collection. Zero waits for ever. */
 static bool await_collection(Thread *thread, int64_t milliseconds, bool is_urgent)
 {
-    uint64_t count = collector_count();
+    uint64_t count = heap_collection_count();
     int64_t deadline = system_monotonic_nanoseconds() + milliseconds * 1000000;
     struct timespec until = { deadline / 1000000000, deadline % 1000000000 };
     is_waiting = is_urgent;
@@ -37,7 +37,7 @@ static bool await_collection(Thread *thread, int64_t milliseconds, bool is_urgen
     else
         sem_wait(&wakeups);
     thread_become_running(thread);
-    return collector_count() != count || system_monotonic_nanoseconds() < deadline;
+    return heap_collection_count() != count || system_monotonic_nanoseconds() < deadline;
 }
 
 static bool trim(bool keeps_spare)
@@ -82,7 +82,7 @@ static void *run(void *argument)
         if (await_collection(thread, flags.IdleGCDelay, false))
             continue;
         shrink(thread);
-        for (uint64_t count = collector_count(); collector_count() == count;)
+        for (uint64_t count = heap_collection_count(); heap_collection_count() == count;)
             await_collection(thread, 0, true);
     }
 }

@@ -56,7 +56,7 @@ static struct {
     CollectionTotals totals[COLLECTION_KIND_COUNT];
 } collector = { .free_after_full = UINT32_MAX };
 
-uint64_t collector_count(void)
+uint64_t heap_collection_count(void)
 {
     return collector.count;
 }

@@ -42,9 +42,6 @@ void collector_end_pause(Thread *thread);
 /* Both of those, in a pause of its own. */
 void collector_collect(Thread *thread, CollectionEffort effort, CollectionCause cause);
 
-/* How many pauses have collected so far. */
-uint64_t collector_count(void);
-
 /* background.c: tells the collector's own thread, which it starts if need be, of a collection. */
 void background_wake(bool has_work);
 

@@ -137,6 +137,9 @@ struct CollectionRecord {
     HeapUsage after;
 };
 
+/* How many pauses have collected so far. */
+uint64_t heap_collection_count(void);
+
 /* Bytes so far. The thread is the caller, or stopped. */
 size_t heap_allocated_by(const Thread *thread);
 size_t heap_allocated_by_ended_threads(void);

@@ -14,8 +14,8 @@ static Mutex hand_over_lock;
 static bool has_had_many_stores(const Object *array, size_t count)
 {
     Region *region = &regions[region_of(array)];
-    if (region->logged_after != (uint8_t)collector_count()) {
-        region->logged_after = (uint8_t)collector_count();
+    if (region->logged_after != (uint8_t)heap_collection_count()) {
+        region->logged_after = (uint8_t)heap_collection_count();
         region->logged_slots = 0;
     }
     region->logged_slots += (uint32_t)(ELEMENTS_PER_STORE + count);

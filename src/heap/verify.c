@@ -24,7 +24,7 @@ static struct {
 [[noreturn]] static void fail(const char *complaint, const void *where, const Object *object)
 {
     FATAL("the heap is unsound %s collection %" PRIu64 ": %s (object %p, found at %p, which is %s%s +%td)",
-          state.when, collector_count(), complaint, (const void *)object, where,
+          state.when, heap_collection_count(), complaint, (const void *)object, where,
           state.holder ? "in a " : "a root", state.holder ? object_class(state.holder)->name->text : "",
           state.holder ? (const uint8_t *)where - (const uint8_t *)state.holder : 0);
 }

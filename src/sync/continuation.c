@@ -25,6 +25,7 @@ typedef struct {
     FrameAnchor top; /* the frames' links and this are as they were on the stack */
     const FrameLink *entry;
     ThreadSync *waiter;
+    uint64_t collections; /* while there have been no more, the frames' own references are good */
     uint32_t size;
     uint32_t lock_count;
     uint32_t reference_count;
@@ -183,6 +184,7 @@ Pinned continuation_save(Thread *thread, Suspension suspension)
         save_references(thread, chunk);
     }
 
+    stack.collections = heap_collection_count();
     stack.cause = suspension.cause;
     stack.lock_flags = (uint8_t)suspension.lock_flags;
     stack.waiter = suspension.waiter;
@@ -269,7 +271,8 @@ static void resume(Thread *thread, Object *chunk)
     for (uint32_t i = 0; i < stack->lock_count; i++)
         monitor_list_lock(thread, saved_lock(chunk, i));
     thread->head.top = restore_frames(stack, java_push_entry_frame(thread));
-    visit_frames(&thread->head.top, &cursor.visitor);
+    if (stack->collections != heap_collection_count())
+        visit_frames(&thread->head.top, &cursor.visitor);
 
     if (stack->cause == SUSPENDED_ENTERING) {
         monitor_list_lock(thread, (HeldLock){ *stack->waiter->monitor.slot, stack->lock_flags });
