@@ -158,7 +158,7 @@ bool footprint_admit(Thread *thread, size_t bytes, const char *purpose)
         return true;
     for (CollectionEffort effort = EFFORT_YOUNG;
          effort <= EFFORT_LAST_RESORT && bytes < flags.MaxProcessMemory; effort++) {
-        if (effort == EFFORT_LAST_RESORT)
+        if (effort != EFFORT_YOUNG)
             jit_shed_code(thread);
         collector_collect(thread, effort, CAUSE_FOOTPRINT);
         if (try_to_admit(bytes) || (effort != EFFORT_YOUNG && footprint_await_room(thread, bytes)))

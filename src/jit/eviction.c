@@ -5,6 +5,7 @@
 #include "code/code_cache.h"
 #include "jit/policy.h"
 #include "jit/retirement.h"
+#include "object/upcalls.h"
 
 constexpr uint8_t MOST_EVICTIONS = 16;
 
@@ -41,14 +42,14 @@ static size_t evict_idle_code(void)
     return freed;
 }
 
-static void evict_in_pause(void)
+static void evict_in_pause(size_t wanted)
 {
     CodeCacheUsage before = code_cache_usage();
     size_t freed = evict_idle_code();
-    for (uint32_t i = 0; i < all_code.count && freed < before.size / EVICTED_PART; i++)
+    for (uint32_t i = 0; i < all_code.count && freed < wanted; i++)
         freed += evict(all_code.items[i]);
     code_sweep_in_pause();
-    LOG(JIT_COMPILATION, INFO, "The code cache was full: %zuK->%zuK(%zuK)", before.used / KILOBYTE,
+    LOG(JIT_COMPILATION, INFO, "Code evicted: %zuK->%zuK(%zuK)", before.used / KILOBYTE,
         code_cache_usage().used / KILOBYTE, before.size / KILOBYTE);
 }
 
@@ -61,8 +62,16 @@ bool eviction_make_room(Thread *thread, MethodTiering *wanting)
         return false;
     }
     pause_begin(thread);
-    evict_in_pause();
+    evict_in_pause(code_cache_usage().size / EVICTED_PART);
     pause_end(thread);
     count_eviction(wanting);
     return wanting->evictions < MOST_EVICTIONS;
+}
+
+void jit_shed_code(Thread *thread)
+{
+    pause_begin(thread);
+    evict_in_pause(0);
+    code_cache_discard_free_pages();
+    pause_end(thread);
 }

@@ -2,6 +2,7 @@
 #include "heap/heap.h"
 #include "jit/native_entries.h"
 #include "object/known.h"
+#include "sync/thread_sync.h"
 
 #define DECLINED ((Attempt){})
 
@@ -61,8 +62,8 @@ static Attempt get_length(Reference reference)
 static Attempt allocate_instance(Reference, Reference mirror)
 {
     const Class *class = mirror.bits ? class_of_mirror(mirror) : nullptr;
-    if (!class || class->head.shape != SHAPE_INSTANCE || !class_is_initialized(class) || class->has_finalizer ||
-        (class->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE)))
+    if (!class || class->head.shape != SHAPE_INSTANCE || !class_is_initialized(class) ||
+        class->has_finalizer || (class->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE)))
         return DECLINED;
     return give_object(heap_try_allocate(current_thread, class, class->head.instance_size));
 }
@@ -70,7 +71,8 @@ static Attempt allocate_instance(Reference, Reference mirror)
 static Attempt new_array(Reference component, int32_t length)
 {
     const Class *class = component.bits ? class_widen(class_of_mirror(component)->head.array) : nullptr;
-    Object *array = class && length >= 0 ? heap_try_allocate(current_thread, class, array_size(class, length)) : nullptr;
+    Object *array =
+        class && length >= 0 ? heap_try_allocate(current_thread, class, array_size(class, length)) : nullptr;
     if (array)
         ((Array *)array)->length = length;
     return give_object(array);
@@ -80,8 +82,8 @@ static Attempt clone_object(Reference reference)
 {
     const Object *original = reference_decode(reference);
     const Class *class = object_class(original);
-    if (!class_is_array(class) &&
-        (class->head.shape != SHAPE_INSTANCE || class->has_finalizer || !class_is_subtype(class, core.cloneable)))
+    if (!class_is_array(class) && (class->head.shape != SHAPE_INSTANCE || class->has_finalizer ||
+                                   !class_is_subtype(class, core.cloneable)))
         return DECLINED;
     size_t size = object_size(original);
     Object *copy = heap_try_allocate(current_thread, class, size);
@@ -105,7 +107,8 @@ static Attempt copy_array(Reference source_reference, int32_t source_index, Refe
     if (!source || !target || (source_index | target_index | count) < 0)
         return DECLINED;
     const Class *class = object_class(target);
-    if (!class_is_array(class) || (object_class(source) != class && !class_is_subtype(object_class(source), class)))
+    if (!class_is_array(class) ||
+        (object_class(source) != class && !class_is_subtype(object_class(source), class)))
         return DECLINED;
     if (count > array_length(source) - source_index || count > array_length(target) - target_index)
         return DECLINED;
@@ -119,10 +122,42 @@ static Attempt copy_array(Reference source_reference, int32_t source_index, Refe
     return give(0);
 }
 
-uint32_t routine_TRY_ARRAY_COPY(Reference source, int32_t source_index, Reference target, int32_t target_index,
-                                int32_t count)
+uint32_t routine_TRY_ARRAY_COPY(Reference source, int32_t source_index, Reference target,
+                                int32_t target_index, int32_t count)
 {
     return (uint32_t)copy_array(source, source_index, target, target_index, count).has_worked;
+}
+
+/* ---- Threads ---- */
+
+static void do_nothing(void)
+{
+}
+
+static void set_current_thread(Reference, Reference java_thread)
+{
+    current_thread->head.current_thread = java_thread;
+}
+
+static void set_scoped_value_cache(Reference cache)
+{
+    current_thread->head.scoped_value_cache = cache;
+}
+
+static void pin(void)
+{
+    if (current_thread->sync->continuation)
+        current_thread->sync->continuation->pins++;
+}
+
+static Attempt unpin(void)
+{
+    ContinuationEntry *entry = current_thread->sync->continuation;
+    if (entry && !entry->pins)
+        return DECLINED;
+    if (entry)
+        entry->pins--;
+    return give(0);
 }
 
 #define SURE(function) { (CodeAddress)(function), false }
@@ -133,6 +168,17 @@ NativeShortcut native_shortcut_for(const Method *method)
     static const NativeShortcut shortcuts[INTRINSIC_COUNT] = {
         [INTRINSIC_HASH_CODE] = SURE(identity_hash),
         [INTRINSIC_IDENTITY_HASH_CODE] = SURE(identity_hash),
+        [INTRINSIC_NANO_TIME] = SURE(system_monotonic_nanoseconds),
+        [INTRINSIC_SET_CURRENT_THREAD] = SURE(set_current_thread),
+        [INTRINSIC_SET_SCOPED_VALUE_CACHE] = SURE(set_scoped_value_cache),
+        [INTRINSIC_KEEP_FOR_STACK_WALK] = SURE(do_nothing),
+        [INTRINSIC_NOTIFY_START] = SURE(do_nothing),
+        [INTRINSIC_NOTIFY_END] = SURE(do_nothing),
+        [INTRINSIC_NOTIFY_MOUNT] = SURE(do_nothing),
+        [INTRINSIC_NOTIFY_UNMOUNT] = SURE(do_nothing),
+        [INTRINSIC_NOTIFY_SUSPENSION] = SURE(do_nothing),
+        [INTRINSIC_PIN] = SURE(pin),
+        [INTRINSIC_UNPIN] = ATTEMPTED(unpin),
         [INTRINSIC_GET_CLASS] = SURE(get_class),
         [INTRINSIC_IS_INSTANCE] = SURE(is_instance),
         [INTRINSIC_IS_ASSIGNABLE_FROM] = ATTEMPTED(is_assignable_from),

@@ -156,14 +156,3 @@ void code_sweep_if_worthwhile(Thread *thread)
     code_sweep_in_pause();
     pause_end(thread);
 }
-
-void jit_shed_code(Thread *thread)
-{
-    if (memory_in_use(MEMORY_CODE) < flags.MaxProcessMemory / 16)
-        return;
-    code_invalidate_all(thread, "memory is short");
-    pause_begin(thread);
-    code_sweep_in_pause();
-    code_cache_discard_free_pages();
-    pause_end(thread);
-}

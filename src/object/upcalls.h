@@ -160,7 +160,7 @@ bool jit_unwind_frame(Thread *thread);
 void jit_forget_dead_code(bool (*is_alive)(Reference *slot));
 void jit_forget_dead_classes(void);
 
-/* Memory is short: frees the compiled code, if there is much. What is hot is compiled again. */
+/* Memory is short: frees the code that has not run since the last call. */
 void jit_shed_code(Thread *thread);
 
 /* The time that compilations have taken so far. */
