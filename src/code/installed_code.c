@@ -139,6 +139,44 @@ void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor
         visit_root(frame, stream_read_signed(&details.roots), visitor);
 }
 
+typedef struct {
+    RootVisitor visitor;
+    const FrameLink *frame;
+    SiteRoots *roots;
+    bool has_failed;
+} RootLister;
+
+static void list_offset(RootLister *lister, int64_t offset)
+{
+    lister->has_failed |= lister->roots->count == COUNT_OF(lister->roots->offsets) || offset < INT16_MIN;
+    if (!lister->has_failed)
+        lister->roots->offsets[lister->roots->count++] = (int16_t)offset;
+}
+
+static void list_slot(RootVisitor *visitor, Reference *slot)
+{
+    RootLister *lister = (RootLister *)visitor;
+    list_offset(lister, (const uint8_t *)slot - (const uint8_t *)lister->frame);
+}
+
+void code_list_roots(InstalledCode *code, const FrameAnchor *frame, SiteRoots *roots)
+{
+    *roots = (SiteRoots){ .keeper = code->keeper };
+    RootLister lister = { { list_slot }, frame->frame, roots, false };
+    const InstalledSite *site = code_site(code, frame->pc);
+    if (code_is_optimized(code)) {
+        SiteDetails details = code_site_details(code, site);
+        for (uint32_t i = 0; i < details.root_count; i++) {
+            int64_t root = stream_read_signed(&details.roots);
+            lister.has_failed |= root & 2;
+            list_offset(&lister, (root >> 2) + (root & 1));
+        }
+    } else if (site->stack_depth != ABANDONED_FRAME) {
+        frame_visit_slots(frame->frame, code->body, site->bci, site->stack_depth, &lister.visitor);
+    }
+    roots->pc = lister.has_failed ? nullptr : frame->pc;
+}
+
 /* Returns whether any is young. */
 static bool visit_objects(InstalledCode *code, RootVisitor *visitor, bool (*is_young)(const Object *))
 {

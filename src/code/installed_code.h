@@ -28,6 +28,17 @@ uint8_t code_level(const InstalledCode *code);
 /* The references in one compiled frame. */
 void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor *visitor);
 
+/* The same for any frame at one site, as a list, in the same order. */
+typedef struct {
+    CodeAddress pc;
+    Reference keeper;
+    uint16_t count;
+    int16_t offsets[25]; /* from the frame pointer; plus one if the slot holds an address */
+} SiteRoots;
+
+/* Leaves `pc` null if they are too many, or not all in the frame. */
+void code_list_roots(InstalledCode *code, const FrameAnchor *frame, SiteRoots *roots);
+
 /* In a pause: the references in all code. With `only_young`,
  * code whose objects were all old at the last visit may be skipped. */
 void code_visit_roots(RootVisitor *visitor, bool only_young, bool (*is_young)(const Object *));

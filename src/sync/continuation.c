@@ -77,16 +77,56 @@ static void save_reference(RootVisitor *visitor, Reference *slot)
     cursor->count++;
 }
 
-/* Stops at the first entry frame, and returns it. */
-static FrameLink *visit_frames(const FrameAnchor *top, RootVisitor *visitor)
+/* Programs park in the same few places. Code is freed, and has_been_parked cleared, only in a pause. */
+struct ParkingSites {
+    int64_t pause_count;
+    SiteRoots sites[64];
+};
+
+static ParkingSites *parking_sites_of(const Thread *thread)
 {
-    StackWalker walker = walker_start(top);
-    while (walker_next_frame(&walker) && walker.kind != FRAME_ENTRY) {
-        if (walker.code && !walker.code->has_been_parked)
-            walker.code->has_been_parked = true;
-        walker_visit_roots(&walker, visitor);
+    ParkingSites *known = thread->sync->parking_sites;
+    if (UNLIKELY(!known))
+        known = thread->sync->parking_sites = memory_allocate(MEMORY_THREADS, sizeof *known);
+    if (UNLIKELY(known->pause_count != pause_totals.count))
+        *known = (ParkingSites){ .pause_count = pause_totals.count };
+    return known;
+}
+
+static void save_listed(ReferenceCursor *cursor, const FrameLink *frame, const SiteRoots *roots)
+{
+    Reference *next = cursor->references + cursor->count;
+    cursor->count += 1 + roots->count;
+    if (cursor->count > cursor->capacity)
+        return;
+    *next++ = roots->keeper;
+    for (uint32_t i = 0; i < roots->count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, (const uint8_t *)frame + (roots->offsets[i] & ~1), sizeof bits);
+        next[i].bits = (uint32_t)(roots->offsets[i] & 1 ? bits >> REFERENCE_SHIFT : bits);
     }
-    return walker.at.frame;
+}
+
+/* Stops at the first entry frame, and returns it. */
+static FrameLink *save_frames(const Thread *thread, ReferenceCursor *cursor)
+{
+    ParkingSites *known = parking_sites_of(thread);
+    for (FrameAnchor at = thread->head.top;; frame_pop(&at)) {
+        SiteRoots *roots = &known->sites[(uint32_t)(uintptr_t)at.pc * 0x9e3779b1U >> 26];
+        if (roots->pc == at.pc) {
+            save_listed(cursor, at.frame, roots);
+            continue;
+        }
+        StackWalker walker = walker_start(&at);
+        walker_next_frame(&walker);
+        if (walker.kind == FRAME_ENTRY)
+            return at.frame;
+        walker_visit_roots(&walker, &cursor->visitor);
+        if (walker.code) {
+            walker.code->has_been_parked = true;
+            code_list_roots(walker.code, &at, roots);
+        }
+    }
 }
 
 static Pinned pinning_apart_from_frames(const Thread *thread)
@@ -149,7 +189,7 @@ static SavedStack save_references(Thread *thread, const Object *chunk)
     for (HeldLock *lock = own_locks(thread); lock < thread->head.lock_top; lock++)
         save_reference(&cursor.visitor, &lock->object);
     SavedStack stack = { .top = thread->head.top, .lock_count = cursor.count };
-    stack.entry = visit_frames(&stack.top, &cursor.visitor);
+    stack.entry = save_frames(thread, &cursor);
     stack.size = (uint32_t)((const uint8_t *)stack.entry - ENTRY_FRAME_SIZE - stack.top.stack_pointer);
     stack.reference_count = cursor.count;
     return stack;
@@ -242,6 +282,12 @@ static void restore_reference(RootVisitor *visitor, Reference *slot)
     *slot = cursor->references[cursor->count++];
 }
 
+static void restore_references(const FrameAnchor *top, ReferenceCursor *cursor)
+{
+    for (StackWalker walker = walker_start(top); walker_next_frame(&walker) && walker.kind != FRAME_ENTRY;)
+        walker_visit_roots(&walker, &cursor->visitor);
+}
+
 /* A method's lock is taken before its first instruction, which is where its frame stands. */
 static void complete_monitor_enter(Thread *thread, LockFlags lock_flags)
 {
@@ -272,7 +318,7 @@ static void resume(Thread *thread, Object *chunk)
         monitor_list_lock(thread, saved_lock(chunk, i));
     thread->head.top = restore_frames(stack, java_push_entry_frame(thread));
     if (stack->collections != heap_collection_count())
-        visit_frames(&thread->head.top, &cursor.visitor);
+        restore_references(&thread->head.top, &cursor);
 
     if (stack->cause == SUSPENDED_ENTERING) {
         monitor_list_lock(thread, (HeldLock){ *stack->waiter->monitor.slot, stack->lock_flags });

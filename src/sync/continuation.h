@@ -13,6 +13,8 @@
 
 #include <setjmp.h>
 
+typedef struct ParkingSites ParkingSites;
+
 typedef struct ContinuationEntry {
     struct ContinuationEntry *outer;
     Handle continuation;

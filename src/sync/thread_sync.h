@@ -59,6 +59,7 @@ struct ThreadSync {
     bool was_notified;
 
     ContinuationEntry *continuation; /* the innermost that the thread is running */
+    ParkingSites *parking_sites;
     SuspensionCause resumed;
     Contention contention;
 };
