@@ -11,7 +11,7 @@ import javax.tools.ToolProvider;
  */
 public class Compare {
     static final int BATCH = 100;
-    static final String EARLY = "-Xbatch -XX:CompileThresholdScaling=0.01 -XX:+VerifyIR";
+    static final String EARLY = "-Xbatch -XX:CompileThresholdScaling=0.01 -XX:+VerifyIR -XX:+AbortOnCompilerCrash";
     static final List<String> MODES =
             List.of(EARLY, EARLY + " -XX:StressGC=97", "-XX:TieredStopAtLevel=2 -XX:CompileThresholdScaling=0");
 
