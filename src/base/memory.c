@@ -64,11 +64,31 @@ static int protection_of(PageAccess access)
     return PROT_READ | PROT_WRITE | (access == PAGES_EXECUTABLE ? PROT_EXEC : 0);
 }
 
+/* gcore writes out every byte of a reservation, touched or not. */
+constexpr size_t LARGEST_DUMPED_RESERVATION = 128 * MEGABYTE;
+constexpr size_t DUMPED_STEP = 16 * MEGABYTE;
+
+static void leave_out_of_cores(uint8_t *start, size_t size)
+{
+    uintptr_t first = align_up((uintptr_t)start + 1, DUMPED_STEP);
+    if (start && size > LARGEST_DUMPED_RESERVATION)
+        madvise((void *)first, (uintptr_t)start + size - first, MADV_DONTDUMP);
+}
+
+void pages_note_growth(const uint8_t *old_end, const uint8_t *new_end)
+{
+    uintptr_t first = align_up((uintptr_t)old_end, DUMPED_STEP);
+    if ((uintptr_t)new_end > first)
+        madvise((void *)first, align_up((uintptr_t)new_end, DUMPED_STEP) - first, MADV_DODUMP);
+}
+
 static uint8_t *map(uintptr_t wanted, size_t size, PageAccess access)
 {
     uint8_t *start =
         mmap((void *)wanted, size, protection_of(access), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return start == MAP_FAILED ? nullptr : start;
+    start = start == MAP_FAILED ? nullptr : start;
+    leave_out_of_cores(start, size);
+    return start;
 }
 
 uint8_t *pages_reserve(size_t size, PageAccess access)

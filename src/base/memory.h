@@ -48,6 +48,9 @@ uint8_t *pages_reserve(size_t size, PageAccess access);
 
 /* The same, at the first free 2 MB boundary that keeps the whole range within [lowest, highest). */
 uint8_t *pages_reserve_between(uintptr_t lowest, uintptr_t highest, size_t size, PageAccess access);
+
+/* Of a large reservation, core files hold only the start, as far as this has been told that it is used. */
+void pages_note_growth(const uint8_t *old_end, const uint8_t *new_end);
 void pages_protect(uint8_t *start, size_t size, PageAccess access);
 
 /* Gives the memory back and keeps the addresses. The pages read as zero afterwards. */

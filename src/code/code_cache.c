@@ -72,6 +72,7 @@ uint8_t *code_cache_allocate(size_t size, InstalledCode *owner)
         if (!has_fresh_room)
             return nullptr;
         first = atomic_fetch_add(&granules_touched, count);
+        pages_note_growth(cache + first * GRANULE, cache + (first + count) * GRANULE);
         memory_charge(MEMORY_CODE, (ptrdiff_t)(count * GRANULE));
     }
     for (uint32_t i = 0; i < count; i++)

@@ -61,6 +61,7 @@ struct InstalledCode {
     struct KeptReplay *replay;        /* if replay data is kept */
     CODE_TABLE(InstalledSite) sites;
     CODE_TABLE(ImplicitCheck) implicit_checks;
+    CODE_TABLE(Landmark) landmarks;
     CODE_TABLE(BytecodeEntry) entries;
     CODE_TABLE(Reference)
     objects; /* what constants in the stream and the two tables below index; then classes' keepers */

@@ -132,6 +132,16 @@ typedef struct {
     uint32_t target;
 } ImplicitCheck;
 
+/*
+ * Where in the program an instruction is that can crash the VM, being Unsafe's. It has a row for each method
+ * that is active there, the innermost first. Only crash reports read these.
+ */
+typedef struct {
+    uint32_t offset;
+    uint32_t method; /* a MethodId, and a NarrowMethod once installed */
+    uint16_t bci;
+} Landmark;
+
 /* Where baseline code can be entered in mid-method: its exception handlers and loop headers. */
 typedef struct {
     uint32_t offset;
@@ -167,6 +177,7 @@ typedef struct {
     VECTOR(VirtualObject) virtual_objects;
     VECTOR(VirtualField) virtual_fields;
     VECTOR(ImplicitCheck) implicit_checks; /* sorted */
+    VECTOR(Landmark) landmarks;            /* sorted */
     VECTOR(BytecodeEntry) entries;
     VECTOR(Assumption) assumptions;
 } CompiledCode;

@@ -41,6 +41,7 @@ static const char *const causes[] = {
     [CAUSE_IDLE] = "Idle",
     [CAUSE_FOOTPRINT] = "Process Memory Limit",
     [CAUSE_STRESS] = "Stress",
+    [CAUSE_WHITE_BOX] = "WhiteBox",
 };
 
 static struct {

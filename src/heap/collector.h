@@ -24,6 +24,7 @@ typedef enum : uint8_t {
     CAUSE_IDLE,
     CAUSE_FOOTPRINT,
     CAUSE_STRESS,
+    CAUSE_WHITE_BOX,
 } CollectionCause;
 
 /* In ascending order of cost. */

@@ -52,6 +52,7 @@ static Object *take(const Class *class, size_t size)
             FATAL("the classes' mirrors and static fields need more than %zu MB", IMMOVABLE_BYTES / MEGABYTE);
         memory_charge(MEMORY_HEAP, (ptrdiff_t)taken);
         object = (Object *)(top + sizeof(ImmovablePrefix));
+        pages_note_growth(top, top + taken);
         top += taken;
     }
     object->class = class_narrow(class);

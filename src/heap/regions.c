@@ -47,8 +47,10 @@ static void occupy(RegionIndex first, uint32_t count, Generation generation, boo
         memory_charge(MEMORY_HEAP, (ptrdiff_t)(fresh * REGION_BYTES));
     space.resident += fresh;
     space.in_use += count;
-    if (first + count > space.high_water)
+    if (first + count > space.high_water) {
+        pages_note_growth(region_start(space.high_water), region_start(first + count));
         space.high_water = first + count;
+    }
     if (generation == GENERATION_YOUNG)
         VECTOR_APPEND(MEMORY_COLLECTOR, &space.young, first);
     if (fresh && space.resident > space.limit && flags.MaxProcessMemory)

@@ -6,6 +6,9 @@
 #include "jdk/settings.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
+#include "jit/control/directives.h"
+#include "jit/queue.h"
+#include "jit/report.h"
 #include "observe/heap_dump.h"
 
 #include <stdlib.h>
@@ -110,10 +113,62 @@ static void print_properties(Invocation invocation)
         fwrite(ARRAY_ELEMENTS(uint8_t, text), 1, (size_t)array_length(text), invocation.output);
 }
 
+static void print_code_cache(Invocation invocation)
+{
+    report_code_cache(invocation.output);
+}
+
+static void print_code_list(Invocation invocation)
+{
+    report_code_list(invocation.output);
+}
+
+static void print_compile_queue(Invocation invocation)
+{
+    queue_print(invocation.output);
+}
+
+static void write_perf_map(Invocation invocation)
+{
+    int error = report_perf_map(invocation.operand);
+    if (error)
+        throw_new(invocation.thread, EXCEPTION_ILLEGAL_ARGUMENT, "Cannot write the map: %s", strerror(error));
+}
+
+static void add_directives(Invocation invocation)
+{
+    if (directives_add_file(invocation.operand, invocation.output) < 0)
+        throw_new(invocation.thread, EXCEPTION_ILLEGAL_ARGUMENT, "Could not load file: %s",
+                  invocation.operand);
+}
+
+static void remove_directive(Invocation)
+{
+    directives_remove(1);
+}
+
+static void clear_directives(Invocation)
+{
+    directives_remove(UINT32_MAX);
+}
+
+static void print_directives(Invocation invocation)
+{
+    directives_print(invocation.output);
+}
+
 static void print_help(Invocation invocation);
 
 // clang-format off
 static const Command commands[] = {
+    { "Compiler.codecache", print_code_cache, nullptr, nullptr, "Print the code cache's size" },
+    { "Compiler.codelist", print_code_list, nullptr, nullptr, "List all compiled code" },
+    { "Compiler.directives_add", add_directives, nullptr, "filename", "Put a file's directives on top" },
+    { "Compiler.directives_clear", clear_directives, nullptr, nullptr, "Remove all directives" },
+    { "Compiler.directives_print", print_directives, nullptr, nullptr, "Print the directives" },
+    { "Compiler.directives_remove", remove_directive, nullptr, nullptr, "Remove the topmost directive" },
+    { "Compiler.perfmap", write_perf_map, nullptr, "[filename]", "Write a map of compiled code for perf" },
+    { "Compiler.queue", print_compile_queue, nullptr, nullptr, "List the methods that wait for the optimizer" },
     { "GC.class_histogram", print_histogram, "-all", nullptr, "Count each class's objects; -all does not collect first" },
     { "GC.heap_dump", dump_heap, "-all", "filename", "Write the heap as HPROF; -all does not collect first" },
     { "GC.heap_info", print_heap, nullptr, nullptr, "Print the heap's size" },
@@ -134,7 +189,7 @@ static void print_help(Invocation invocation)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (!invocation.operand || strcmp(invocation.operand, commands[i].name) == 0)
-            fprintf(invocation.output, "%-22s%s\n", commands[i].name, commands[i].description);
+            fprintf(invocation.output, "%-28s%s\n", commands[i].name, commands[i].description);
     }
 }
 

@@ -182,6 +182,7 @@ static void pack_references(Installer *installer)
     X(assumptions, installer->assumptions)                   \
     X(sites, installer->sites)                               \
     X(implicit_checks, installer->compiled->implicit_checks) \
+    X(landmarks, installer->compiled->landmarks)             \
     X(entries, installer->compiled->entries)                 \
     X(objects, installer->objects)                           \
     X(embedded_objects, installer->embedded_objects)         \
@@ -208,6 +209,8 @@ static InstalledCode *make_record(const Installer *installer)
     code->table.items = append_rows(&next, (rows).items, (rows).count * VECTOR_ITEM_SIZE(&(rows)));
     RECORD_TABLES(X)
 #undef X
+    VECTOR_FOR_EACH (landmark, &code->landmarks)
+        landmark->method = low_address(live_method(installer->live, landmark->method));
     return code;
 }
 

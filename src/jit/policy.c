@@ -231,7 +231,7 @@ static void note_verdict(Thread *thread, MethodBody *body, uint8_t level, int32_
     if (level != OPTIMIZED_LEVEL)
         tiering->forbidden_levels |= BASELINE_LEVELS;
     if (level == OPTIMIZED_LEVEL && loop != NORMAL_ENTRY && verdict != COMPILE_CRASHED)
-        tiering->cannot_optimize_loops = true;
+        tiering->loopless_levels |= 1 << OPTIMIZED_LEVEL;
     else
         tiering->forbidden_levels |= 1 << OPTIMIZED_LEVEL;
 }
@@ -240,6 +240,8 @@ static void note_verdict(Thread *thread, MethodBody *body, uint8_t level, int32_
 static void compile_baseline(const Step *step, uint8_t level, int32_t loop)
 {
     MethodTiering *tiering = step->tiering;
+    if (loop != NORMAL_ENTRY && tiering->loopless_levels >> level & 1)
+        return;
     if (!policy_permits(step->body, level))
         level = PLAIN_LEVEL;
     if (!policy_permits(step->body, level))
@@ -345,8 +347,8 @@ static CodeAddress baseline_loop_entry(const MethodTiering *tiering, uint32_t bc
 static bool deserves_loop_version(const Step *step)
 {
     const MethodTiering *tiering = step->tiering;
-    return awaits_optimizer(tiering) && !tiering->cannot_optimize_loops && flags.UseOnStackReplacement &&
-           tiering->loops >= step->limits.to_optimize.loops &&
+    return awaits_optimizer(tiering) && !(tiering->loopless_levels >> OPTIMIZED_LEVEL) &&
+           flags.UseOnStackReplacement && tiering->loops >= step->limits.to_optimize.loops &&
            !(tiering->is_queued && tiering->loops / 256 < tiering->calls);
 }
 
@@ -450,11 +452,22 @@ void policy_note_exit(Thread *thread, InstalledCode *code)
 
 /* ---- The queue's side ---- */
 
+/* Only WhiteBox queues a lower level, and then means it to run. */
+static void step_down(MethodTiering *tiering)
+{
+    HOLD(&code_lock);
+    if (tiering->optimized && tiering->baseline)
+        code_retire(tiering->optimized, "not used");
+    restart_counts(tiering);
+}
+
 void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci)
 {
     Step step = step_for(thread, body);
     MethodTiering *tiering = step.tiering;
     note_verdict(thread, body, level, entry_bci, compile_method(thread, body, level, entry_bci));
+    if (level != OPTIMIZED_LEVEL && entry_bci == NORMAL_ENTRY)
+        step_down(tiering);
     *(entry_bci == NORMAL_ENTRY ? &tiering->is_queued : &tiering->is_loop_queued) = false;
     if (entry_bci != NORMAL_ENTRY || tiering->optimized)
         tiering->loops = 0;

@@ -20,17 +20,34 @@ MethodTiering *tiering_of(MethodBody *body)
     return atomic_compare_exchange_strong(&body->tiering, &known, fresh) ? fresh : known;
 }
 
+static size_t profile_size(const Bytecode *code)
+{
+    size_t size = sizeof(ProfileHead);
+    for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci))
+        size += profile_cell_size(code->bytes, bci);
+    return size;
+}
+
 ProfileHead *tiering_profile(MethodBody *body)
 {
     MethodTiering *tiering = tiering_of(body);
     if (!tiering->profile) {
-        size_t size = sizeof(ProfileHead);
-        for (uint32_t bci = 0; bci < body->code.length; bci += bytecode_length(body->code.bytes, bci))
-            size += profile_cell_size(body->code.bytes, bci);
-        tiering->profile = metadata_allocate(metadata_of(body), size);
+        tiering->profile = metadata_allocate(metadata_of(body), profile_size(&body->code));
         VECTOR_APPEND(MEMORY_PROFILES, &profiled_bodies, body);
     }
     return tiering->profile;
+}
+
+void tiering_forget_history(MethodBody *body)
+{
+    MethodTiering *tiering = tiering_of(body);
+    if (tiering->profile)
+        memset(tiering->profile, 0, profile_size(&body->code));
+    tiering->traps = nullptr;
+    tiering->recompilations = 0;
+    tiering->baseline_recompilations = 0;
+    tiering->forbidden_levels = 0;
+    tiering->loopless_levels = 0;
 }
 
 void tiering_update_entry(MethodBody *body)

@@ -30,8 +30,8 @@ struct MethodTiering {
     _Atomic bool is_loop_queued;
     _Atomic uint8_t forbidden_levels; /* a bit for each */
     uint8_t evictions;
-    InlineCommand command; /* WhiteBox's */
-    bool cannot_optimize_loops;
+    InlineCommand command;           /* WhiteBox's */
+    _Atomic uint8_t loopless_levels; /* likewise: where no compilation is made for a running loop */
 };
 
 constexpr uint8_t BASELINE_LEVELS = 1 << PLAIN_LEVEL | 1 << COUNTING_LEVEL | 1 << PROFILING_LEVEL;
@@ -49,6 +49,9 @@ extern BodyVector profiled_bodies;
 
 /* Under code_lock. Makes an empty one if there is none. */
 ProfileHead *tiering_profile(MethodBody *body);
+
+/* Under code_lock. Empties the profile, and forgets the traps and the failures. */
+void tiering_forget_history(MethodBody *body);
 
 /* Under code_lock. Points the method's entry at its best code. */
 void tiering_update_entry(MethodBody *body);

@@ -36,6 +36,7 @@ static uint8_t *take_fresh(size_t size)
     size_t start = atomic_fetch_add(&space_used, size);
     if (start + size > METADATA_BYTES)
         FATAL("class metadata exceeds its limit of %zu MB", METADATA_BYTES / MEGABYTE);
+    pages_note_growth(space + start, space + start + size);
     return space + start;
 }
 

@@ -10,6 +10,8 @@
 #include "object/upcalls.h"
 
 #include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* With a stack of its own, the crash report can be written when native code has overflowed the C stack. */
 constexpr size_t SIGNAL_STACK = 128 * KILOBYTE;
@@ -86,15 +88,20 @@ size_t thread_c_stack_size(const Thread *thread)
            2 * SPARE_C_STACK;
 }
 
-static uintptr_t c_stack_bottom(void)
+/* The launcher gives the main thread no guard page, so an overflow would run on into whatever lies below. */
+static void find_c_stack(Thread *thread)
 {
     pthread_attr_t attributes;
     void *bottom;
     size_t size;
+    size_t guard_size;
     CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
     pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_getguardsize(&attributes, &guard_size);
     pthread_attr_destroy(&attributes);
-    return (uintptr_t)bottom;
+    thread->c_stack_limit = (uintptr_t)bottom + SPARE_C_STACK;
+    thread->has_own_guard =
+        guard_size == 0 && gettid() != getpid() && mprotect(bottom, PAGE_BYTES, PROT_NONE) == 0;
 }
 
 /* A thread that comes from another runtime keeps the signal stack that it has. */
@@ -112,7 +119,7 @@ void thread_attach(Thread *thread)
     give_signal_stack(thread);
     current_thread = thread;
     thread->system_thread = pthread_self();
-    thread->c_stack_limit = c_stack_bottom() + SPARE_C_STACK;
+    find_c_stack(thread);
     {
         HOLD(&thread_list_lock);
         thread->next = first_thread;
@@ -133,6 +140,8 @@ void thread_detach(Thread *thread)
             thread->next->previous = thread->previous;
     }
     current_thread = nullptr;
+    if (thread->has_own_guard)
+        pages_protect((uint8_t *)(thread->c_stack_limit - SPARE_C_STACK), PAGE_BYTES, PAGES_WRITABLE);
     if (thread->has_signal_stack)
         sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, nullptr);
     thread_destroy(thread);

@@ -24,6 +24,7 @@ struct Thread {
     _Atomic ThreadState state;
     bool is_daemon;
     bool has_signal_stack;
+    bool has_own_guard; /* at the end of its C stack */
     bool has_memory_fault;
 
     Reference *handle_top; /* local handles are a stack */

@@ -39,8 +39,19 @@ void emitter_write_data(Emitter *emitter)
 
 /* ---- Addresses ---- */
 
+static void add_landmark(Emitter *emitter, const Node *access)
+{
+    const Landmark *row = &emitter->machine->graph->landmarks.items[access->landmark - 1];
+    do
+        VECTOR_PUSH(emitter->arena, &emitter->code->landmarks,
+                    { assembler_offset(emitter->assembler), row->method, row->bci });
+    while (!row++->offset);
+}
+
 void emitter_check_null(Emitter *emitter, const Node *access)
 {
+    if (access->landmark)
+        add_landmark(emitter, access);
     if (access->state)
         VECTOR_PUSH(emitter->arena, &emitter->checks,
                     { assembler_offset(emitter->assembler), emitter_exit(emitter, access) });

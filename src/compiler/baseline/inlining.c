@@ -24,6 +24,7 @@ typedef struct {
     uint32_t fixups;
     uint32_t relocations;
     uint32_t implicit_checks;
+    uint32_t landmarks;
     uint32_t assumptions;
     uint32_t slow_paths;
     RegisterMask logged;
@@ -195,6 +196,7 @@ static Checkpoint take_checkpoint(Baseline *self)
                          self->out->fixups.count,
                          code->relocations.count,
                          code->implicit_checks.count,
+                         code->landmarks.count,
                          code->assumptions.count,
                          self->slow_paths.count,
                          self->logged,
@@ -208,6 +210,7 @@ static void go_back_to(Baseline *self, const Checkpoint *checkpoint)
     self->out->fixups.count = checkpoint->fixups;
     code->relocations.count = checkpoint->relocations;
     code->implicit_checks.count = checkpoint->implicit_checks;
+    code->landmarks.count = checkpoint->landmarks;
     code->assumptions.count = checkpoint->assumptions;
     self->slow_paths.count = checkpoint->slow_paths;
     slots_restore(self, checkpoint->slots);

@@ -136,21 +136,33 @@ static void multiply_high(Baseline *self, const Expansion *expansion, Kind kind)
     slots_push_register(self, kind, RDX);
 }
 
-/* ---- Unsafe: the slots are the receiver, a base, an offset and any values. A null base is address zero. ---- */
+/* ---- Unsafe: the slots are the receiver, a base, an offset and any values. A null base is address zero.
+ * ---- */
 
 constexpr uint32_t BASE_SLOT = 1;
 constexpr uint32_t OFFSET_SLOT = 2;
 constexpr uint32_t VALUE_SLOT = 4;
 
-static Operand unsafe_place(Baseline *self)
+/* References are never outside the heap. */
+static void add_landmark(Baseline *self, Kind kind)
 {
+    if (kind == KIND_REFERENCE || (parameter(self, BASE_SLOT).flags & VALUE_NOT_NULL))
+        return;
+    for (const BaselineScope *scope = self->scope->caller; scope; scope = scope->caller)
+        VECTOR_PUSH(self->arena, &self->compilation->code.landmarks,
+                    { assembler_offset(self->out), scope->method.index, (uint16_t)scope->bci });
+}
+
+static Operand unsafe_place(Baseline *self, Kind kind)
+{
+    add_landmark(self, kind);
     Register base = parameter_register(self, BASE_SLOT);
     return at_indexed(parameter_register(self, OFFSET_SLOT), base, REFERENCE_SHIFT, 0);
 }
 
 static Operand unsafe_place_for_store(Baseline *self, Kind kind)
 {
-    Operand place = unsafe_place(self);
+    Operand place = unsafe_place(self, kind);
     SlotValue base = parameter(self, BASE_SLOT);
     base.reg = place.index;
     if (kind == KIND_REFERENCE)
@@ -161,7 +173,7 @@ static Operand unsafe_place_for_store(Baseline *self, Kind kind)
 
 static void unsafe_get(Baseline *self, const Expansion *, Kind kind)
 {
-    Operand place = unsafe_place(self);
+    Operand place = unsafe_place(self, kind);
     Register result = slots_allocate(self, kind);
     emit_load(self->out, kind, result, place);
     if (kind == KIND_BOOLEAN) {
@@ -208,27 +220,27 @@ static void unsafe_exchange(Baseline *self, const Expansion *expansion, Kind kin
 
 /* ---- The table ---- */
 
-#define INTEGERS(KIND)                                                                                      \
-    [INTRINSIC_##KIND##_BIT_COUNT] = { count_bits, X86_POPULATION_COUNT, KIND_##KIND, 1 << CPU_POPCNT },    \
-    [INTRINSIC_##KIND##_LEADING_ZEROS] = { count_bits, X86_LEADING_ZEROS, KIND_##KIND, 1 << CPU_LZCNT },    \
-    [INTRINSIC_##KIND##_TRAILING_ZEROS] = { count_bits, X86_TRAILING_ZEROS, KIND_##KIND, 1 << CPU_BMI1 },   \
-    [INTRINSIC_##KIND##_REVERSE_BYTES] = { reverse_bytes },                                                 \
+#define INTEGERS(KIND)                                                                                    \
+    [INTRINSIC_##KIND##_BIT_COUNT] = { count_bits, X86_POPULATION_COUNT, KIND_##KIND, 1 << CPU_POPCNT },  \
+    [INTRINSIC_##KIND##_LEADING_ZEROS] = { count_bits, X86_LEADING_ZEROS, KIND_##KIND, 1 << CPU_LZCNT },  \
+    [INTRINSIC_##KIND##_TRAILING_ZEROS] = { count_bits, X86_TRAILING_ZEROS, KIND_##KIND, 1 << CPU_BMI1 }, \
+    [INTRINSIC_##KIND##_REVERSE_BYTES] = { reverse_bytes },                                               \
     [INTRINSIC_UNSAFE_GET_AND_ADD_##KIND] = { unsafe_exchange, X86_EXCHANGE_ADD }
 
-#define ACCESSORS(KIND)                                                                                  \
+#define ACCESSORS(KIND)                                                                                      \
     [INTRINSIC_UNSAFE_GET_##KIND] = { unsafe_get }, [INTRINSIC_UNSAFE_GET_VOLATILE_##KIND] = { unsafe_get }, \
-    [INTRINSIC_UNSAFE_PUT_##KIND] = { unsafe_put, false, KIND_##KIND },                                  \
-    [INTRINSIC_UNSAFE_PUT_VOLATILE_##KIND] = { unsafe_put, true, KIND_##KIND },                          \
-    [INTRINSIC_UNSAFE_PUT_RELEASE_##KIND] = { unsafe_put, false, KIND_##KIND },                          \
+    [INTRINSIC_UNSAFE_PUT_##KIND] = { unsafe_put, false, KIND_##KIND },                                      \
+    [INTRINSIC_UNSAFE_PUT_VOLATILE_##KIND] = { unsafe_put, true, KIND_##KIND },                              \
+    [INTRINSIC_UNSAFE_PUT_RELEASE_##KIND] = { unsafe_put, false, KIND_##KIND },                              \
     [INTRINSIC_UNSAFE_PUT_OPAQUE_##KIND] = { unsafe_put, false, KIND_##KIND }
 
 #define UNALIGNED(KIND)                                       \
     [INTRINSIC_UNSAFE_GET_UNALIGNED_##KIND] = { unsafe_get }, \
     [INTRINSIC_UNSAFE_PUT_UNALIGNED_##KIND] = { unsafe_put, false, KIND_##KIND }
 
-#define ATOMICS(KIND)                                                                              \
-    [INTRINSIC_UNSAFE_COMPARE_AND_SET_##KIND] = { unsafe_compare_exchange, 0, KIND_##KIND },       \
-    [INTRINSIC_UNSAFE_COMPARE_AND_EXCHANGE_##KIND] = { unsafe_compare_exchange, 0, KIND_##KIND },  \
+#define ATOMICS(KIND)                                                                             \
+    [INTRINSIC_UNSAFE_COMPARE_AND_SET_##KIND] = { unsafe_compare_exchange, 0, KIND_##KIND },      \
+    [INTRINSIC_UNSAFE_COMPARE_AND_EXCHANGE_##KIND] = { unsafe_compare_exchange, 0, KIND_##KIND }, \
     [INTRINSIC_UNSAFE_GET_AND_SET_##KIND] = { unsafe_exchange, X86_EXCHANGE }
 
 #pragma clang diagnostic ignored "-Wmissing-field-initializers"

@@ -186,7 +186,10 @@ struct Node {
     FrameState *state; /* on an access, it makes the access its base's null check */
     Node *replacement;
     uint32_t mark;
-    uint32_t dispatch_index;
+    union {
+        uint32_t dispatch_index;
+        uint32_t landmark; /* of an access: one more than its first row in the graph's landmarks, or 0 */
+    };
 
     /* What holds wherever the value exists. */
     union {
@@ -235,9 +238,10 @@ typedef struct {
     Compilation *compilation;
     Arena *arena;
     Oracle *oracle;
-    BlockVector blocks;   /* after graph_analyze: reverse postorder, with each loop in one piece */
-    VECTOR(Loop *) loops; /* outer ones first */
-    Node **constants;     /* a hash table */
+    BlockVector blocks;         /* after graph_analyze: reverse postorder, with each loop in one piece */
+    VECTOR(Loop *) loops;       /* outer ones first */
+    Node **constants;           /* a hash table */
+    VECTOR(Landmark) landmarks; /* each access's rows end with the one whose offset is not 0 */
     uint32_t node_count;
     uint32_t last_mark;
     uint32_t osr_local_count;

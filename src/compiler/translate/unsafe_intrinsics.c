@@ -7,6 +7,17 @@
 /* The alias class of memory outside the heap. */
 constexpr Alias ALIAS_NATIVE = KIND_VOID;
 
+static void add_landmark(Translator *translator, Node *access)
+{
+    Graph *graph = translator->graph;
+    if (access->kind == KIND_REFERENCE || translator_type_of(translator, access->inputs[0]).is_non_null)
+        return;
+    access->landmark = graph->landmarks.count + 1;
+    for (const Activation *activation = translator->activation; activation; activation = activation->caller)
+        VECTOR_PUSH(graph->arena, &graph->landmarks,
+                    { !activation->caller, activation->method.index, (uint16_t)activation->bci });
+}
+
 /* An access that is seen to be of an ordinary field becomes one. */
 static Node *create_unsafe_access(Translator *translator, const Call *call, Kind kind, Node *value)
 {
@@ -28,6 +39,7 @@ static Node *create_unsafe_access(Translator *translator, const Call *call, Kind
         alias = alias_of_array(info->element_kind);
     Node *access = access_create(translator, base, offset, value, kind, alias);
     access->flags |= NODE_PINNED;
+    add_landmark(translator, access);
     return access;
 }
 
@@ -94,6 +106,7 @@ bool expand_unsafe_atomic(Translator *translator, Call *call, uint32_t argument)
     node->kind = kind_of_type(arguments[3]->type);
     node->alias = ALIAS_ANY;
     node->flags = node->kind == KIND_REFERENCE ? NODE_BARRIER : NODE_PLAIN;
+    add_landmark(translator, node);
     translate_checkpoint(translator, node->input_count, node->inputs);
     return intrinsic_return(translator, call, builder_add(&translator->builder, node));
 }

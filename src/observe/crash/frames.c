@@ -37,7 +37,7 @@ void crash_print_problematic_frame(const Crash *crash)
     CodeAddress pc = (CodeAddress)crash->registers[REG_RIP];
     const InstalledCode *code = code_find(pc);
     if (code) {
-        java_frames_print_code(code, pc, "# ", crash->output);
+        java_frames_print_code(code, pc, false, "# ", crash->output);
         return;
     }
     fputs("# ", crash->output);

@@ -5,6 +5,9 @@
 constexpr uint32_t LINE_LIMIT = 1024;
 constexpr uint32_t NAME_LIMIT = 256;
 
+/* An access may follow its landmark by a few instructions. */
+constexpr size_t LANDMARK_REACH = 32;
+
 /* How far below compiled code's frame a leaf routine's may reach. */
 constexpr size_t LEAF_STACK_WORDS = 4096;
 
@@ -62,6 +65,7 @@ static bool recover_caller(JavaFrames *frames, const Thread *thread, const greg_
         if (code && start_below(frames, thread, (FrameLink *)((uint8_t *)(word + 1) + code->frame_size))) {
             frames->code = code;
             frames->pc = *word;
+            frames->is_returned_to = code_site(code, *word);
             return true;
         }
         if (*word != stub_return_to_interpreter)
@@ -143,16 +147,45 @@ static CodePosition position_near(const InstalledCode *code, CodeAddress pc)
                    : (CodePosition){ .method = code_method(code) };
 }
 
-void java_frames_print_code(const InstalledCode *code, CodeAddress pc, const char *prefix, FILE *output)
+/* Its first row, or null. */
+static const Landmark *landmark_at(const InstalledCode *code, CodeAddress pc)
 {
-    bool is_exact = code_site(code, pc);
-    CodePosition position = is_exact ? code_position(code, pc) : position_near(code, pc);
+    const Landmark *found = nullptr;
+    VECTOR_FOR_EACH (row, &code->landmarks) {
+        if ((size_t)(pc - code->start) - row->offset < LANDMARK_REACH &&
+            (!found || row->offset > found->offset))
+            found = row;
+    }
+    return found;
+}
+
+static CodePosition position_of(const Landmark *row)
+{
+    return (CodePosition){ .method = FROM_LOW_ADDRESS(Method, row->method), .bci = row->bci };
+}
+
+static bool move_to_caller(const InstalledCode *code, const Landmark **row, CodePosition *position)
+{
+    if (!*row)
+        return code_caller_position(code, position);
+    ++*row;
+    if (*row == code->landmarks.items + code->landmarks.count || (*row)->offset != (*row)[-1].offset)
+        return false;
+    *position = position_of(*row);
+    return true;
+}
+
+void java_frames_print_code(const InstalledCode *code, CodeAddress pc, bool is_returned_to,
+                            const char *prefix, FILE *output)
+{
+    const Landmark *row = is_returned_to ? nullptr : landmark_at(code, pc);
+    CodePosition position = row ? position_of(row) : position_near(code, pc);
     for (uint32_t depth = 0; depth < LINE_LIMIT; depth++) {
         fprintf(output, "%sJ %u%s %s ", prefix, code->compile_id, code->entry_bci == NORMAL_ENTRY ? "" : "%",
                 code_is_optimized(code) ? "c2" : "c1");
         print_method(position.method, position.bci, output);
-        fputs(is_exact ? "" : " or nearby,", output);
-        if (!code_caller_position(code, &position))
+        fputs(row || is_returned_to ? "" : " or nearby,", output);
+        if (!move_to_caller(code, &row, &position))
             break;
         fputs(" inlined\n", output);
     }
@@ -163,7 +196,7 @@ void java_frames_print_code(const InstalledCode *code, CodeAddress pc, const cha
 bool java_frames_print_run(JavaFrames *frames, FILE *output)
 {
     if (frames->code)
-        java_frames_print_code(frames->code, frames->pc, "", output);
+        java_frames_print_code(frames->code, frames->pc, frames->is_returned_to, "", output);
     if (frames->interpreted)
         print_interpreted(frames->interpreted, (uint32_t)(frames->pc - frames->interpreted->instructions),
                           output);
@@ -176,7 +209,7 @@ bool java_frames_print_run(JavaFrames *frames, FILE *output)
         else if (walker->kind == FRAME_ENTRY)
             return true;
         else if (walker->kind == FRAME_COMPILED)
-            java_frames_print_code(walker->code, walker->at.pc, "", output);
+            java_frames_print_code(walker->code, walker->at.pc, true, "", output);
         else
             print_interpreted(frame_body(walker->at.frame), frame_bci(walker->at.frame), output);
     }

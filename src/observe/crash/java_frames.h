@@ -17,6 +17,7 @@ typedef struct {
     const InstalledCode *code;
     const MethodBody *interpreted;
     CodeAddress pc;
+    bool is_returned_to;
 
     uint32_t lines_left;
 } JavaFrames;
@@ -31,7 +32,8 @@ bool java_frames_recover(JavaFrames *frames, const Thread *thread, const greg_t 
 bool java_frames_print_run(JavaFrames *frames, FILE *output);
 
 /* One line for each method that is active there, the innermost first. */
-void java_frames_print_code(const InstalledCode *code, CodeAddress pc, const char *prefix, FILE *output);
+void java_frames_print_code(const InstalledCode *code, CodeAddress pc, bool is_returned_to,
+                            const char *prefix, FILE *output);
 
 /* With quotes. */
 void thread_print_name(const Thread *thread, FILE *output);

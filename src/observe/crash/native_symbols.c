@@ -12,15 +12,18 @@ static bool print_from_table(const uint8_t *file, const Elf64_Shdr *table, const
                              uintptr_t offset, FILE *output)
 {
     const Elf64_Sym *symbols = (const Elf64_Sym *)(file + table->sh_offset);
-    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-            offset - symbols[i].st_value < symbols[i].st_size) {
-            fprintf(output, " %s+0x%lx", file + names->sh_offset + symbols[i].st_name,
-                    offset - symbols[i].st_value);
-            return true;
-        }
+    const Elf64_Sym *nearest = nullptr;
+    for (const Elf64_Sym *symbol = symbols; symbol != symbols + table->sh_size / sizeof *symbols; symbol++) {
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
+            symbol->st_value <= offset && (!nearest || symbol->st_value > nearest->st_value))
+            nearest = symbol;
     }
-    return false;
+
+    /* A call that never returns may be a function's last instruction, and a stub has no size. */
+    if (!nearest || (nearest->st_size && offset - nearest->st_value > nearest->st_size))
+        return false;
+    fprintf(output, " %s+0x%lx", file + names->sh_offset + nearest->st_name, offset - nearest->st_value);
+    return true;
 }
 
 static bool print_from_file(const char *path, uintptr_t offset, FILE *output)
