@@ -117,6 +117,11 @@ public class Runner {
         if (complaint != null) {
             return complaint;
         }
+        if (flags.contains("-XX:+WhiteBoxAPI")) {
+            Path boot = Files.createDirectory(classes.resolve("boot"));
+            Files.move(classes.resolve("jdk"), boot.resolve("jdk"));
+            flags = Stream.concat(flags.stream(), Stream.of("-Xbootclasspath/a:" + boot)).toList();
+        }
         List<String> expected = commentsAfter(lines, "// expect:");
         for (Mode mode : MODES) {
             List<String> command = new ArrayList<>(List.of(java(), "-ea", "-XX:+AbortOnCompilerCrash", "-cp", classes.toString()));
@@ -139,6 +144,9 @@ public class Runner {
     static String compile(Path source, Path classes, List<String> flags) {
         List<String> options = new ArrayList<>(List.of("-nowarn", "-proc:none", "-d", classes.toString()));
         flags.stream().filter(flag -> flag.matches("--add-(exports|modules)=.*")).forEach(options::add);
+        if (flags.contains("-XX:+WhiteBoxAPI")) {
+            options.addAll(List.of("-sourcepath", root.resolve("tests/library").toString()));
+        }
         if (flags.contains("--enable-preview")) {
             options.addAll(List.of("--enable-preview", "-source", "25"));
         }

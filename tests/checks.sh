@@ -1,12 +1,14 @@
 # shellcheck shell=bash
 # Sourced by the script tests. The runner starts each in an empty folder, with the image as its argument.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 
 # shellcheck disable=SC2034
 {
     image=$1
     java=$image/bin/java
     javac=$image/bin/javac
+    reprise=$image/bin/reprise
     project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 }
 
