@@ -23,7 +23,6 @@ static KnownField chunk_top = KNOWN_FIELD(CHUNK, "sp");
  * locked objects come first, and then the frames' references in the order in which they are visited. */
 typedef struct {
     FrameAnchor top; /* the frames' links and this are as they were on the stack */
-    const FrameLink *entry;
     ThreadSync *waiter;
     uint64_t collections; /* while there have been no more, the frames' own references are good */
     uint32_t size;
@@ -39,6 +38,11 @@ typedef struct {
     uint32_t count;
     uint32_t capacity;
 } ReferenceCursor;
+
+static const FrameLink *entry_frame_of(const SavedStack *stack)
+{
+    return (const FrameLink *)(stack->top.stack_pointer + stack->size + ENTRY_FRAME_SIZE);
+}
 
 static Object *chunk_of(const Object *continuation)
 {
@@ -189,8 +193,8 @@ static SavedStack save_references(Thread *thread, const Object *chunk)
     for (HeldLock *lock = own_locks(thread); lock < thread->head.lock_top; lock++)
         save_reference(&cursor.visitor, &lock->object);
     SavedStack stack = { .top = thread->head.top, .lock_count = cursor.count };
-    stack.entry = save_frames(thread, &cursor);
-    stack.size = (uint32_t)((const uint8_t *)stack.entry - ENTRY_FRAME_SIZE - stack.top.stack_pointer);
+    const FrameLink *entry = save_frames(thread, &cursor);
+    stack.size = (uint32_t)((const uint8_t *)entry - ENTRY_FRAME_SIZE - stack.top.stack_pointer);
     stack.reference_count = cursor.count;
     return stack;
 }
@@ -210,7 +214,7 @@ Pinned continuation_save(Thread *thread, Suspension suspension)
     Handle continuation = thread->sync->continuation->continuation;
     Object *chunk = chunk_of(handle_get(continuation));
     SavedStack stack = save_references(thread, chunk);
-    if (!is_own_entry_frame(thread, stack.entry)) {
+    if (!is_own_entry_frame(thread, entry_frame_of(&stack))) {
         forget_references(chunk, stack.reference_count);
         return PINNED_NATIVE;
     }
@@ -264,7 +268,7 @@ static HeldLock saved_lock(const Object *chunk, uint32_t index)
 /* Puts the frames above `entry`, and returns their top. */
 static FrameAnchor restore_frames(const SavedStack *stack, const FrameLink *entry)
 {
-    ptrdiff_t distance = (const uint8_t *)entry - (const uint8_t *)stack->entry;
+    ptrdiff_t distance = (const uint8_t *)entry - (const uint8_t *)entry_frame_of(stack);
     FrameAnchor top = stack->top;
     top.frame = (FrameLink *)((uint8_t *)top.frame + distance);
     top.stack_pointer += distance;
