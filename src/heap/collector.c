@@ -68,7 +68,8 @@ static void retire_buffers(void)
         if (!thread->heap)
             continue;
         thread->heap->allocated_bytes -= (size_t)(thread->head.allocation_end - thread->head.allocation_top);
-        thread->heap->buffer_size /= 2;
+        thread->heap->plot_size /= 2;
+        thread->heap->plot_end = nullptr;
         thread->head.allocation_top = thread->head.allocation_end = nullptr;
     }
     nursery.current = (Extent){};

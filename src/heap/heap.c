@@ -13,9 +13,9 @@
 
 #include <math.h>
 
-/* A buffer is cleared when it is taken, and is small enough to be in the cache still when it is used. */
-constexpr size_t SMALLEST_BUFFER = 2 * KILOBYTE;
-constexpr size_t LARGEST_BUFFER = 32 * KILOBYTE;
+/* A thread takes a plot of the nursery, larger each time, and clears it a step at a time for its buffer. */
+constexpr size_t SMALLEST_PLOT = 2 * KILOBYTE;
+constexpr size_t PLOTS_PER_NURSERY = 32;
 constexpr size_t SMALLEST_HEAP = 2 * MEGABYTE;
 constexpr size_t SMALL_HEAP = 126 * MEGABYTE;
 
@@ -173,41 +173,68 @@ static void collect_for_stress(Thread *thread)
         collector_collect(thread, EFFORT_YOUNG, CAUSE_STRESS);
 }
 
-/* Just `size` if the object is not worth giving up the current buffer for. Under stress there are no buffers,
- * so that every allocation comes here. */
-static size_t wanted_size(ThreadHeap *heap, size_t size)
+/* Just `size` if the object is not worth giving up the current plot for. Under stress there are no plots, so
+ * that every allocation comes here. */
+static size_t wanted_size(const Thread *thread, size_t size)
 {
-    if (flags.StressGC || size > LARGEST_BUFFER / 4)
+    ThreadHeap *heap = thread->heap;
+    if (flags.StressGC || size > SMALL_OBJECT_LIMIT ||
+        (size_t)(heap->plot_end - thread->head.allocation_top) > heap->plot_size / 16 + KILOBYTE)
         return size;
-    if (heap->buffer_size < LARGEST_BUFFER)
-        heap->buffer_size = heap->buffer_size < SMALLEST_BUFFER ? SMALLEST_BUFFER : 2 * heap->buffer_size;
-    return size > heap->buffer_size ? size : heap->buffer_size;
+    if (heap->plot_size < REGION_BYTES && heap->plot_size < nursery.budget * REGION_BYTES / PLOTS_PER_NURSERY)
+        heap->plot_size = heap->plot_size < SMALLEST_PLOT ? SMALLEST_PLOT : 2 * heap->plot_size;
+    return size > heap->plot_size ? size : heap->plot_size;
 }
 
-Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
+/* The plot has room. */
+static uint8_t *extend_buffer_and_take(Thread *thread, size_t size)
+{
+    ThreadHead *head = &thread->head;
+    uint8_t *start = head->allocation_top;
+    uint8_t *end = (uint8_t *)align_up((uintptr_t)start + size, ALLOCATION_STEP);
+    end = end < thread->heap->plot_end ? end : thread->heap->plot_end;
+    if (end > head->allocation_end) {
+        memset(head->allocation_end, 0, (size_t)(end - head->allocation_end));
+        thread->heap->allocated_bytes += (size_t)(end - head->allocation_end);
+        head->allocation_end = end;
+    }
+    head->allocation_top += size;
+    return start;
+}
+
+/* Null if the heap is full. */
+static uint8_t *take_from_nursery(Thread *thread, size_t size)
 {
     if (UNLIKELY(flags.StressGC))
         collect_for_stress(thread);
-    size_t wanted = wanted_size(thread->heap, size);
+    size_t wanted = wanted_size(thread, size);
     Block block = take(size, wanted);
     if (!block.extent.top && size <= flags.MaxHeapSize)
         block = collect_and_take(thread, size, wanted);
     if (!block.extent.top && footprint_limits_heap() && footprint_await_room(thread, size))
         block = take(size, wanted);
-    if (!block.extent.top) {
-        (footprint_limits_heap() ? footprint_throw : throw_out_of_memory)(thread, "Java heap space");
-        return nullptr;
+    if (extent_size(block.extent) > size) {
+        thread->heap->allocated_bytes = heap_allocated_by(thread);
+        thread->head.allocation_top = thread->head.allocation_end = block.extent.top;
+        thread->heap->plot_end = block.extent.end;
+        return extend_buffer_and_take(thread, size);
     }
 
     /* Under a limit on the process, what the heap has handed out must show in the resident size. */
-    if (!block.is_zero || flags.MaxProcessMemory)
-        memset(block.extent.top, 0, extent_size(block.extent));
+    if (block.extent.top && (!block.is_zero || flags.MaxProcessMemory))
+        memset(block.extent.top, 0, size);
     thread->heap->allocated_bytes += extent_size(block.extent);
-    Object *object = (Object *)extent_take(&block.extent, size);
-    if (extent_size(block.extent)) {
-        thread->heap->allocated_bytes -= (size_t)(thread->head.allocation_end - thread->head.allocation_top);
-        thread->head.allocation_top = block.extent.top;
-        thread->head.allocation_end = block.extent.end;
+    return block.extent.top;
+}
+
+Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
+{
+    bool fits_plot =
+        size <= SMALL_OBJECT_LIMIT && size <= (size_t)(thread->heap->plot_end - thread->head.allocation_top);
+    Object *object = (Object *)(fits_plot ? extend_buffer_and_take : take_from_nursery)(thread, size);
+    if (!object) {
+        (footprint_limits_heap() ? footprint_throw : throw_out_of_memory)(thread, "Java heap space");
+        return nullptr;
     }
     object->class = class_narrow(class);
     if (class_is_array(class))

@@ -1,10 +1,14 @@
 #include "heap/store_log.h"
 
 #include "heap/collector.h"
+#include "heap/marking.h"
 #include "heap/thread_heap.h"
 
-/* Logging one store costs about as much as scanning this many elements. */
-constexpr uint64_t ELEMENTS_PER_STORE = 32;
+/* Logging one store costs about as much as scanning this many elements. A marking looks up each one's bit. */
+static uint64_t elements_per_store(void)
+{
+    return marking.is_active ? 4 : 32;
+}
 
 StoreLog shared_log;
 static Mutex hand_over_lock;
@@ -18,7 +22,7 @@ static bool has_had_many_stores(const Object *array, size_t count)
         region->logged_after = (uint8_t)heap_collection_count();
         region->logged_slots = 0;
     }
-    region->logged_slots += (uint32_t)(ELEMENTS_PER_STORE + count);
+    region->logged_slots += (uint32_t)(elements_per_store() + count);
     return region->logged_slots >= (uint32_t)array_length(array);
 }
 
@@ -34,7 +38,8 @@ static bool is_worth_logging_whole(ThreadHeap *heap, const Object *object, size_
     if (regions[region_of(object)].is_large)
         return has_had_many_stores(object, count);
     heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
-    return (uint64_t)heap->sampling_state * (uint32_t)array_length(object) >> 32 < ELEMENTS_PER_STORE + count;
+    return (uint64_t)heap->sampling_state * (uint32_t)array_length(object) >> 32 <
+           elements_per_store() + count;
 }
 
 void heap_log_stores(Thread *thread, Object *object, Reference *first, size_t count)

@@ -6,7 +6,8 @@
 struct ThreadHeap {
     StoreLog log;
     ObjectVector pins;
-    size_t buffer_size;     /* of the next allocation buffer */
+    uint8_t *plot_end;      /* the buffer may be extended this far */
+    size_t plot_size;       /* of the next plot */
     size_t allocated_bytes; /* counting the whole of the current buffer */
     uint64_t hash_state;
     uint32_t sampling_state;

@@ -26,6 +26,10 @@ typedef struct {
     LockFlags flags;
 } HeldLock;
 
+/* The allocation buffer is extended by clearing this much more. Compiled code prefetches as far ahead, so
+ * that the misses overlap the program's work, and clearing finds the memory in the cache. */
+constexpr size_t ALLOCATION_STEP = 16 * KILOBYTE;
+
 /* The newest Java frame, valid whenever the thread runs C code other than a leaf routine. */
 typedef struct {
     FrameLink *frame;

@@ -281,6 +281,12 @@ static inline void emit_load_address(Assembler *assembler, Width width, Register
     emit_binary(assembler, X86_LOAD_ADDRESS, width, target, address);
 }
 
+/* Into the second-level cache. */
+static inline void emit_prefetch(Assembler *assembler, Operand place)
+{
+    emit_instruction(assembler, MAP_0F | 0x18, 2, place);
+}
+
 static inline void emit_move_if(Assembler *assembler, Condition condition, Width width, Register target,
                                 Operand source)
 {

@@ -139,6 +139,7 @@ static void claim(Assembler *assembler, Register address, Register end, ClassId 
     emit_alu(assembler, ALU_COMPARE, WIDTH_64, end, AT_THREAD(allocation_end));
     emit_jump_if(assembler, IF_ABOVE, slow);
     emit_store(assembler, KIND_LONG, AT_THREAD(allocation_top), end);
+    emit_prefetch(assembler, at(end, (int32_t)ALLOCATION_STEP));
     emit_move_relocated(assembler, at(address, offsetof(Object, class)), RELOCATION_CLASS, class.index);
 }
 
