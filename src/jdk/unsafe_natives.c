@@ -161,7 +161,8 @@ static Slot close_scope(Thread *thread, Arguments)
     for (bool is_clear = false; !is_clear; sched_yield()) {
         is_clear = true;
         pause_begin(thread);
-        for (const Thread *other = first_thread; other; other = other->next) {
+        for (Thread *other = first_thread; other; other = other->next) {
+            other->arenas_closed++;
             if (!other->library || other->library->scope_closings_seen >= closing)
                 continue;
             if (is_in_scoped_access(other))

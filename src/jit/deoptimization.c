@@ -279,6 +279,17 @@ void routine_DEOPTIMIZE(Thread *thread)
         policy_note_exit(thread, code);
 }
 
+void routine_POLL_IN_SESSION(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    uint32_t arenas_closed = thread->arenas_closed;
+    routine_POLL(thread);
+    if (thread->arenas_closed == arenas_closed || thread_has_exception(thread))
+        return;
+    const InstalledCode *code = code_find(thread->head.top.pc);
+    make_interpreted(thread, code, code_site(code, thread->head.top.pc));
+}
+
 /* ---- Exceptions ---- */
 
 static bool has_handler_at(const Bytecode *code, uint32_t bci)

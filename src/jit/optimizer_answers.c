@@ -10,9 +10,17 @@ Class *live_declared_class(const Class *user, const char *descriptor)
 {
     if (kind_of_letter(*descriptor) != KIND_REFERENCE)
         return nullptr;
-    uint32_t length = (uint32_t)(descriptor_skip_type(descriptor) - descriptor);
-    Utf8 name = *descriptor == '[' ? (Utf8){ descriptor, length } : (Utf8){ descriptor + 1, length - 2 };
-    return loader_find_loaded(user->loader, symbol_intern(name));
+    if (*descriptor == '[') {
+        Kind element = kind_of_letter(descriptor[1]);
+        const Class *component = live_declared_class(user, descriptor + 1);
+        return element != KIND_REFERENCE ? core.array[element]
+               : component               ? class_widen(component->head.array)
+                                         : nullptr;
+    }
+    const Symbol *name = symbol_intern(
+        (Utf8){ descriptor + 1, (uint32_t)(descriptor_skip_type(descriptor) - descriptor) - 2 });
+    return loader_find_loaded(strncmp(name->text, "java/", strlen("java/")) == 0 ? boot_loader : user->loader,
+                              name);
 }
 
 void answer_declared_class(LiveOracle *live, const uint32_t *arguments, Number *answer)

@@ -4,6 +4,7 @@
 #include "code/code_cache.h"
 #include "code/stubs.h"
 #include "compiler/profile_layout.h"
+#include "jit/optimizer_copy.h"
 #include "jit/report.h"
 #include "object/upcalls.h"
 

@@ -171,13 +171,3 @@ double routine_DOUBLE_REMAINDER(double dividend, double divisor)
 {
     return fmod(dividend, divisor);
 }
-
-void routine_COPY_MEMORY(void *to, const void *from, size_t bytes)
-{
-    memmove(to, from, bytes);
-}
-
-void routine_COPY_REFERENCES(Reference target, Reference *to, const Reference *from, uint32_t count)
-{
-    heap_copy_references(current_thread, reference_decode(target), to, from, count);
-}

@@ -40,6 +40,7 @@ struct Thread {
     ThreadHeap *heap;
     ThreadSync *sync;
     ThreadLibrary *library;
+    uint32_t arenas_closed; /* by others, while this thread was stopped */
     struct LoadInProgress *loading;
     uint32_t throwing_depth; /* how many exceptions the VM is constructing on this thread */
 

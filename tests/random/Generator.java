@@ -28,7 +28,7 @@ final class Generator {
         "($L + $L)", "($L - $I)", "($L * $L)", "($L & $L)", "($L | $L)", "($L ^ $L)", "($L << $I)", "($L >> $n)",
         "($L >>> $I)", "($L / $p)", "($L % $p)", "($L / ($L | 1))", "(long) $I", "($I & 0xffffffffL)", "(long) $D",
         "($B ? $L : $L)", "Math.max($L, $L)", "Math.abs($L)", "longs[$X]", "$o.l", "(long) boxed",
-        "Math.multiplyHigh($L, $L)", "Long.rotateRight($L, $I)", "Math.round($D)",
+        "Math.multiplyHigh($L, $L)", "Long.rotateRight($L, $I)", "Math.round($D)", "Math.round($F)", "Math.multiplyExact($l & 1023, c)",
     };
     static final String[] DOUBLE_LEAVES = {"$d", "$d", "d", "(double) $i", "0.5", "-3.0"};
     static final String[] DOUBLES = {
@@ -64,6 +64,8 @@ final class Generator {
         "$s = new Support.Pair($s, $s);", "{ int x$u = $I; $s = scale -> scale + a; }", "data.cell.i = $I;",
         "System.arraycopy($A, $I & 3, $A, $I & 7, $I & 7);", "if (data.isLate && $B) base = new Derived();",
         "if (data.isLate && $B) return $L;", "if (data.isLate && $B) throw new IllegalStateException();",
+        "System.arraycopy(bytes, $I & 7, bytes, $I & 7, bytes.length - 8);",
+        "System.arraycopy(new Object[] {$o, $w}, 0, data.objects, $I & 1, 1 + ($I & 1));",
         "if ($B) $i = $I;", "if ($i < $i) $l = $l;", "$i = small.clone()[$I & 3];", "$h", "$h", "$j", "$j",
     };
 
@@ -96,6 +98,7 @@ final class Generator {
         "floats[#] = $A[#];", "doubles[#] = Math.sqrt(Math.abs(doubles[#]));", "$A[#] = $A[#] << b;",
         "$A[i3++ & 15] = $A[#];", "i2 = $A[#];", "i0 -= $A[#];", "data.count += $A[#];", "$A[3] = $A[#];",
         "i1 += Integer.bitCount($A[#]);", "chars[#] = (char) (bytes[#] & 255);", "doubles[#] = floats[#];",
+        "d0 = Math.max(d0, doubles[#]);", "data.cell.l += data.cell.i++;", "ints[data.count++ & 15] = #;",
     };
 
     static final String PROLOGUE = """

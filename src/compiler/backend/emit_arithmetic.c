@@ -225,6 +225,28 @@ Operand emitter_sign_mask(Emitter *emitter, Operation op, Kind kind)
     return emitter_pool(emitter, (int64_t)(op == IR_NEGATE ? signs : ~signs), true);
 }
 
+/* The processor answers with its second operand for two zeros or a NaN, so both orders are combined. */
+static void emit_floating_extreme(Emitter *emitter, const Node *node, Register result)
+{
+    Assembler *assembler = emitter->assembler;
+    Kind kind = kind_of_type(node->type);
+    Register left = emitter_register(emitter, node->inputs[0]);
+    Register right = emitter_register(emitter, node->inputs[1]);
+    Encoding choose = floating_scalar(node->op == IR_MINIMUM ? FLOATING_MINIMUM : FLOATING_MAXIMUM, kind);
+    Label ordered = label_new(assembler);
+    Label done = label_new(assembler);
+    emit_floating_compare(assembler, kind, left, in_register(right));
+    emit_short_jump_if(assembler, IF_NO_PARITY, ordered);
+    emit_vector(assembler, floating_scalar(FLOATING_ADD, kind), result, left, in_register(right));
+    emit_short_jump_if(assembler, ALWAYS, done);
+    label_bind(assembler, ordered);
+    emit_vector(assembler, choose, VECTOR_SCRATCH, left, in_register(right));
+    emit_vector(assembler, choose, result, right, in_register(left));
+    emit_vector(assembler, node->op == IR_MINIMUM ? FLOATING_OR : FLOATING_AND, result, result,
+                in_register(VECTOR_SCRATCH));
+    label_bind(assembler, done);
+}
+
 void emit_floating_node(Emitter *emitter, const Node *node, Register result)
 {
     constexpr uint8_t WITHOUT_EXCEPTIONS = 8;
@@ -237,8 +259,12 @@ void emit_floating_node(Emitter *emitter, const Node *node, Register result)
         emit_vector(assembler, floating_encoding(node->op), result, left,
                     emitter_sign_mask(emitter, node->op, kind));
         break;
+    case IR_MINIMUM ... IR_MAXIMUM:
+        emit_floating_extreme(emitter, node, result);
+        break;
     case IR_ROUND:
-        emit_vector(assembler, PREFIX_66 | MAP_0F3A | 0x0b, result, left, in_register(left));
+        emit_vector(assembler, PREFIX_66 | MAP_0F3A | (kind == KIND_FLOAT ? 0x0a : 0x0b), result, left,
+                    in_register(left));
         emit_immediate_byte(assembler, (uint8_t)(node->constant | WITHOUT_EXCEPTIONS));
         break;
     case IR_MULTIPLY_ADD:
@@ -279,6 +305,10 @@ void emit_conversion_node(Emitter *emitter, const Node *node, Register result)
 {
     Assembler *assembler = emitter->assembler;
     const Node *source = node->inputs[0];
+    if (emitter->instruction->folded) {
+        emit_binary(assembler, X86_SIGN_EXTEND_32, WIDTH_64, result, emitter_operand(emitter, source));
+        return;
+    }
     Register input = emitter_register(emitter, source);
     bool is_unsigned = node->op == IR_CONVERT && node->type == TYPE_LONG && source->type == TYPE_INT &&
                        source->range.low >= 0;

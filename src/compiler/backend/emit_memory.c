@@ -101,6 +101,8 @@ void emit_memory_node(Emitter *emitter, const Node *node, Register result)
     case IR_FENCE:
         emit_fence_node(assembler, (Fence)node->constant);
         break;
+    case IR_KEEP:
+        break;
     case IR_END_VECTORS:
         emit_zero_upper_lanes(assembler);
         break;

@@ -178,7 +178,8 @@ static void emit_terminator(Emitter *emitter, const Node *node)
 
 static void emit_poll(Emitter *emitter)
 {
-    const SlowPath *path = emitter_slow_path(emitter, ROUTINE_POLL);
+    const SlowPath *path = emitter_slow_path(
+        emitter, emitter->machine->graph->reads_session ? ROUTINE_POLL_IN_SESSION : ROUTINE_POLL);
     sequence_poll(emitter->assembler, path->entry);
     label_bind(emitter->assembler, path->resume);
 }

@@ -122,7 +122,7 @@ static void scan_block(Machine *machine, const Block *block)
         scan_uses(&scan, instruction);
         if (header)
             note_demands(header, &scan, instruction);
-        if (node_is(instruction->node, IS_CALL))
+        if (instruction->clobbers & register_bit(R8))
             note_call(machine, block, instruction);
     }
     VECTOR_FOR_EACH (phi, &block->phis)

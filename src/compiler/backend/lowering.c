@@ -152,6 +152,19 @@ static void decode_outside_loop(Lowerer *lowerer, Node *access)
     access->inputs[0] = *decoded;
 }
 
+/* A byte that is only masked is loaded as a boolean is, with zeros above it. */
+static Node *fold_unsigned_load(const Lowerer *lowerer, const Node *mask)
+{
+    Node *load = mask->inputs[0];
+    if (mask->type != TYPE_INT || load->op != IR_LOAD || lowerer->use_counts[load->id] != 1 ||
+        !node_equals(mask->inputs[1], load->kind == KIND_BYTE ? UINT8_MAX : UINT16_MAX) ||
+        (load->kind != KIND_BYTE && load->kind != KIND_SHORT))
+        return nullptr;
+    load->kind = load->kind == KIND_BYTE ? KIND_BOOLEAN : KIND_CHAR;
+    load->range = mask->range;
+    return load;
+}
+
 /* ---- Tests ---- */
 
 static void fold_bit_test(const Lowerer *lowerer, Node *test)
@@ -210,6 +223,8 @@ static void lower_block(Lowerer *lowerer, Block *block)
         node_resolve_inputs(node);
         if (node->op == IR_DIVIDE || node->op == IR_REMAINDER)
             node->replacement = lower_division(lowerer, node);
+        if (node->op == IR_AND)
+            node->replacement = fold_unsigned_load(lowerer, node);
         if (node_is(node, IS_ACCESS)) {
             if (node->op != IR_ADDRESS)
                 node->inputs[1]->mark = lowerer->index_mark;

@@ -42,7 +42,8 @@ static bool is_foldable_load(const Selector *selector, const Node *node, const N
 static uint32_t find_movable_load(const Selector *selector, const Node *load, uint32_t user_index)
 {
     Node **nodes = selector->block->nodes.items;
-    for (uint32_t i = user_index; i-- > 0 && user_index - i <= FOLDING_DISTANCE;) {
+    uint32_t first = user_index > FOLDING_DISTANCE ? user_index - FOLDING_DISTANCE : 0;
+    for (uint32_t i = user_index; i-- > first;) {
         if (nodes[i] == load)
             return i;
         if (!nodes[i])
@@ -103,6 +104,10 @@ static void fold_loads(Selector *selector, uint32_t index)
             node->inputs[0] = node->inputs[1];
             node->inputs[1] = selector->folded[node->id];
         }
+        return;
+    case IR_CONVERT:
+        if (node->type == TYPE_LONG && node->inputs[0]->type == TYPE_INT)
+            try_folding(selector, index, 0);
         return;
     default:
         if (node_is(node, IS_TEST))
@@ -201,6 +206,8 @@ static void use_arguments(Selector *selector, const Node *call)
         note_use(selector, value, place.form == OPERAND_REGISTER ? place.base : NO_REGISTER);
     }
     instruction->clobbers = call->op == IR_CALL_LEAF ? ALL_REGISTERS & ~PRESERVED_BY_C : ALL_REGISTERS;
+    if (call->op == IR_CALL_LEAF && call->constant == ROUTINE_COPY_SPARINGLY)
+        instruction->clobbers = 1U << RDI | 1U << RSI | 1U << RDX | 1U << RCX | 1U << XMM14;
 }
 
 static void use_stored_value(Selector *selector, Node *value)
@@ -216,7 +223,14 @@ static uint32_t use_arithmetic(Selector *selector, const Node *node)
     Instruction *instruction = selector->instruction;
     if (type_uses_vector_register(node->type) && node->input_count == 2) {
         use(selector, node->inputs[0], true);
-        use_anywhere(selector, node->inputs[1]);
+        if (node->op == IR_MINIMUM || node->op == IR_MAXIMUM)
+            use(selector, node->inputs[1], true);
+        else
+            use_anywhere(selector, node->inputs[1]);
+        return instruction->use_count;
+    }
+    if (node->input_count == 1 && instruction->folded) {
+        use_address(selector, instruction->folded);
         return instruction->use_count;
     }
     switch (node->op) {

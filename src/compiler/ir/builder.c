@@ -58,7 +58,8 @@ void builder_enter_loop(Builder *builder, Block *header, AliasSet stored, bool i
 {
     Block *preheader = header->predecessors.items[0];
     block_set_dominator(header, preheader);
-    header->memory = memory_summarize(builder->graph, preheader->memory, stored, is_opaque);
+    header->memory = header->entry_memory =
+        memory_summarize(builder->graph, preheader->memory, stored, is_opaque);
     builder_resume(builder, header);
 }
 

@@ -2,7 +2,7 @@
 #include "compiler/ir/ir.h"
 
 /* However rarely a profile saw a loop end, its blocks count as no hotter than this many times its entry. */
-constexpr float TRIP_LIMIT = 1000;
+constexpr float TRIP_LIMIT = 1 / RARELY;
 
 typedef struct {
     Block *block;
@@ -54,6 +54,7 @@ static void absorb_successor(Graph *graph, Block *block)
         block_append(graph, block, *node);
     block->successors = next->successors;
     block->cases = next->cases;
+    block->memory = next->memory;
     block->entry_state = next->entry_state;
     VECTOR_FOR_EACH (successor, &block->successors)
         (*successor)->predecessors.items[block_predecessor_index(*successor, next)] = block;

@@ -69,7 +69,7 @@ static Node *evaluate_integers(Graph *graph, const Node *node, int64_t left, int
 static Node *fold_floating(Builder *builder, const Node *node)
 {
     Graph *graph = builder->graph;
-    if (!node_is_constant(node->inputs[1]))
+    if (!node_is_constant(node->inputs[1]) || node->op >= IR_MINIMUM)
         return nullptr;
     double right = floating_value(node->inputs[1]);
     if (!node_is_constant(node->inputs[0])) {

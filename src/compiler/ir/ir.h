@@ -101,7 +101,8 @@ typedef enum : uint8_t {
 typedef uint8_t Alias;
 typedef uint64_t AliasSet;
 constexpr Alias ALIAS_FIRST_FIELD = KIND_COUNT; /* fields are hashed over the classes from here */
-constexpr Alias ALIAS_NONE = 62;                /* memory that never changes */
+constexpr Alias ALIAS_SESSION = 61; /* whether a foreign arena is open, which any safepoint may change */
+constexpr Alias ALIAS_NONE = 62;    /* memory that never changes */
 constexpr Alias ALIAS_ANY = 63;
 
 typedef enum : uint16_t {
@@ -203,6 +204,9 @@ struct Node {
     Node *next_in_bucket;
 };
 
+/* No edge is less likely than this. */
+constexpr float RARELY = 1e-4F;
+
 struct Block {
     NodeVector phis;
     NodeVector nodes; /* the terminator is last */
@@ -211,13 +215,14 @@ struct Block {
     VECTOR(uint32_t) cases;  /* of a switch: indexes of successors */
     FrameState *entry_state; /* of a preheader: the state at its end, for guards that leave the loop */
     Block *dominator;
-    Block *dominator_jump; /* a farther dominator, for searching in logarithmic time */
-    Loop *loop;            /* the innermost */
-    const Effect *memory;  /* the builder's: at the block's end */
-    float probability;     /* of being chosen by its predecessor, if that has a choice */
-    float frequency;       /* runs per entry of the method */
-    uint32_t id;           /* after graph_analyze, its index in the graph */
-    uint32_t depth;        /* in the dominator tree */
+    Block *dominator_jump;      /* a farther dominator, for searching in logarithmic time */
+    Loop *loop;                 /* the innermost */
+    const Effect *memory;       /* the builder's: at the block's end */
+    const Effect *entry_memory; /* of a loop's header: the effect that sums up the loop */
+    float probability;          /* of being chosen by its predecessor, if that has a choice */
+    float frequency;            /* runs per entry of the method */
+    uint32_t id;                /* after graph_analyze, its index in the graph */
+    uint32_t depth;             /* in the dominator tree */
     uint32_t mark;
 };
 
@@ -248,7 +253,8 @@ typedef struct {
     uint32_t inlined_bytes;
     bool needs_simplifying;
     bool allocates;
-    bool speculates; /* false once the method has been recompiled too often */
+    bool reads_session; /* so a poll must leave the code if an arena is closed meanwhile */
+    bool speculates;    /* false once the method has been recompiled too often */
 } Graph;
 
 /* ---- Types and relations ---- */
@@ -327,7 +333,8 @@ static inline Alias alias_of_array(Kind element)
 
 static inline Alias alias_of_field(ClassId holder, uint32_t offset)
 {
-    return (Alias)(ALIAS_FIRST_FIELD + (holder.index * 11 + offset / 4) % (ALIAS_NONE - ALIAS_FIRST_FIELD));
+    return (Alias)(ALIAS_FIRST_FIELD +
+                   (holder.index * 11 + offset / 4) % (ALIAS_SESSION - ALIAS_FIRST_FIELD));
 }
 
 static inline bool alias_is_field(Alias alias)
@@ -371,6 +378,8 @@ static inline bool node_is_opaque(const Node *node)
 
 static inline AliasSet node_stores(const Node *node)
 {
+    if (node->op >= IR_NEW && node->op <= IR_BOX)
+        return alias_set(ALIAS_SESSION);
     return node->op == IR_STORE || node->op == IR_CALL_LEAF ? alias_set(node->alias) : 0;
 }
 

@@ -98,7 +98,7 @@ Node *memory_find_value(Builder *builder, Node *access)
         has_passed_opaque |= effect->is_opaque;
         if (!(effect->stored & aliases))
             continue;
-        if (!effect->node)
+        if (!effect->node || effect->node->op != IR_STORE)
             break;
         if (same_place(access, effect->node))
             return effect->node->inputs[2];

@@ -2,7 +2,7 @@
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
-constexpr float UNPREDICTABLE = 0.12F;
+constexpr float UNPREDICTABLE = 0.18F;
 constexpr uint32_t COST_LIMIT = 5;
 constexpr uint32_t TOO_COSTLY = COST_LIMIT + 1;
 

@@ -74,6 +74,12 @@ static void call_known_target(Translator *translator, Call call, MethodId target
     if (call.dispatch != DISPATCH_STATIC)
         call.dispatch = DISPATCH_DIRECT;
     const MethodInfo *info = oracle_method(translator->oracle, target);
+    if (info->command == COMMAND_BLACKHOLE && call.result == KIND_VOID) {
+        builder_add(&translator->builder,
+                    node_create(translator->graph, IR_KEEP, TYPE_VOID, call.argument_count, call.arguments));
+        translate_add_outcome(translator, call.outcomes, nullptr);
+        return;
+    }
     if (info->intrinsic >= INTRINSIC_INVOKE_BASIC && info->intrinsic <= INTRINSIC_LINK_TO_INTERFACE &&
         call_through_handle(translator, call, info->intrinsic))
         return;
@@ -133,8 +139,7 @@ static void call_profiled_targets(Translator *translator, const Call *call)
     const Activation *activation = translator->activation;
     const TypeProfile *profile = oracle_type_profile(translator->oracle, activation->method, activation->bci);
     float total = (float)profile->counts[0] + (float)profile->counts[1] + (float)profile->other_count;
-    bool is_complete = profile->other_count == 0 && total >= SAMPLE_MINIMUM &&
-                       translator_may_speculate(translator, TRAP_RECEIVER_TYPE);
+    bool is_complete = profile->other_count == 0 && translator_may_speculate(translator, TRAP_RECEIVER_TYPE);
     float remaining = total;
     for (uint32_t i = 0;
          i < COUNT_OF(profile->classes) && profile->counts[i] && translator_is_live(translator); i++) {

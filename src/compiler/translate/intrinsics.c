@@ -37,11 +37,57 @@ bool intrinsic_return(Translator *translator, Call *call, Node *value)
 bool expand_operation(Translator *translator, Call *call, uint32_t argument)
 {
     Operation op = (Operation)argument;
-    if ((op == IR_MINIMUM || op == IR_MAXIMUM) && kind_is_floating(call->result))
-        return false;
     Node *node =
         node_create(translator->graph, op, type_of_kind(call->result), call->argument_count, call->arguments);
     return intrinsic_return(translator, call, builder_add(&translator->builder, node));
+}
+
+/* A running minimum or maximum seldom changes, and a branch then takes it off the critical path. */
+bool expand_extreme(Translator *translator, Call *call, uint32_t argument)
+{
+    for (uint32_t i = 0; i < 2 && kind_is_floating(call->result); i++) {
+        Node *running = call->arguments[i];
+        if (running->op != IR_PHI || running->input_count != 1)
+            continue;
+        Test stays = { argument == IR_MINIMUM ? WHEN_LESS : WHEN_GREATER, running, call->arguments[!i] };
+        translate_add_outcome_at(translator, call->outcomes, translate_fork(translator, stays, 0.9F),
+                                 running);
+        break;
+    }
+    return !translator_is_live(translator) || expand_operation(translator, call, argument);
+}
+
+bool expand_multiply_exact(Translator *translator, Call *call, uint32_t)
+{
+    Builder *builder = &translator->builder;
+    Node *product = build_binary(builder, IR_MULTIPLY, call->arguments[0], call->arguments[1]);
+    if (call->arguments[0]->range.low < INT32_MIN || call->arguments[0]->range.high > INT32_MAX ||
+        call->arguments[1]->range.low < INT32_MIN || call->arguments[1]->range.high > INT32_MAX)
+        intrinsic_require(
+            translator, call,
+            (Test){ WHEN_EQUAL,
+                    build_binary(builder, IR_MULTIPLY_HIGH, call->arguments[0], call->arguments[1]),
+                    build_with_constant(builder, IR_SHIFT_RIGHT, product, 63) });
+    return intrinsic_return(translator, call, product);
+}
+
+/* The fraction is exact wherever it is below one half. */
+bool expand_round_to_integer(Translator *translator, Call *call, uint32_t)
+{
+    Builder *builder = &translator->builder;
+    Node *value = call->arguments[0];
+    Node *floor = NODE(translator->graph, IR_ROUND, value->type, value);
+    floor->constant = ROUND_DOWN;
+    floor = builder_add(builder, floor);
+    Slot half = value->type == TYPE_FLOAT ? (Slot){ .f = 0.5F } : (Slot){ .d = 0.5 };
+    Node *carry =
+        build_test(builder, (Test){ WHEN_GREATER_EQUAL, build_binary(builder, IR_SUBTRACT, value, floor),
+                                    graph_constant(translator->graph, value->type, half.j) });
+    Type type = type_of_kind(call->result);
+    return intrinsic_return(
+        translator, call,
+        build_binary(builder, IR_ADD, build_unary(builder, IR_CONVERT, type, floor),
+                     type == TYPE_INT ? carry : build_unary(builder, IR_CONVERT, type, carry)));
 }
 
 bool expand_round(Translator *translator, Call *call, uint32_t argument)

@@ -1,6 +1,8 @@
 /* object_intrinsics.c: expanders for classes, identity, cloning and arrays. */
 #include "compiler/translate/translator.h"
 
+constexpr float FREQUENT_COPY = 0.2F;
+
 static bool require_non_null(Translator *translator, Call *call, Node *object)
 {
     return intrinsic_require(translator, call, test_negate(translator_is_null(translator, object)));
@@ -80,6 +82,29 @@ bool expand_cast(Translator *translator, Call *call, uint32_t)
     return intrinsic_return(translator, call, object);
 }
 
+/* The frames that Reflection.getCallerClass skips all belong to these packages. */
+static bool may_be_intermediary(const char *name)
+{
+    static const char *const prefixes[] = { "java/lang/invoke/", "java/lang/reflect/",
+                                            "jdk/internal/reflect/" };
+    for (uint32_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool expand_caller_class(Translator *translator, Call *call, uint32_t)
+{
+    const Activation *caller = translator->activation->caller;
+    if (!caller || !(translator->activation->info->annotations & ANNOTATION_CALLER_SENSITIVE) ||
+        may_be_intermediary(oracle_class(translator->oracle, caller->info->holder)->name))
+        return false;
+    return intrinsic_return(translator, call,
+                            graph_constant(translator->graph, TYPE_REFERENCE,
+                                           oracle_mirror(translator->oracle, caller->info->holder).index));
+}
+
 bool expand_allocate_instance(Translator *translator, Call *call, uint32_t)
 {
     if (!node_is_constant(call->arguments[1]) || !call->arguments[1]->constant)
@@ -96,6 +121,15 @@ bool expand_allocate_instance(Translator *translator, Call *call, uint32_t)
 
 /* ---- Identity ---- */
 
+static Node *load_status(Translator *translator, Node *object)
+{
+    Node *status =
+        access_create(translator, object, graph_int(translator->graph, 0), nullptr, KIND_INT, ALIAS_ANY);
+    status->constant = offsetof(Object, status);
+    status->flags = NODE_PINNED;
+    return builder_add(&translator->builder, status);
+}
+
 bool expand_identity_hash(Translator *translator, Call *call, uint32_t)
 {
     Builder *builder = &translator->builder;
@@ -106,10 +140,7 @@ bool expand_identity_hash(Translator *translator, Call *call, uint32_t)
                              zero);
     if (!translator_is_live(translator))
         return true;
-    Node *status = access_create(translator, object, zero, nullptr, KIND_INT, ALIAS_ANY);
-    status->constant = offsetof(Object, status);
-    status->flags = NODE_PINNED;
-    Node *hash = build_with_constant(builder, IR_SHIFT_RIGHT_UNSIGNED, builder_add(builder, status),
+    Node *hash = build_with_constant(builder, IR_SHIFT_RIGHT_UNSIGNED, load_status(translator, object),
                                      STATUS_HASH_SHIFT);
     translate_add_outcome_at(translator, call->outcomes,
                              translate_fork(translator, (Test){ WHEN_NOT_EQUAL, hash, zero }, 0.99F), hash);
@@ -155,7 +186,7 @@ static void copy_elements(Translator *translator, Copy copy, Kind kind)
         builder, IR_MULTIPLY, build_unary(builder, IR_ZERO_EXTEND, TYPE_LONG, copy.count), kind_size(kind));
     Node *to = element_address(translator, copy.target, copy.target_index, kind);
     Node *from = element_address(translator, copy.source, copy.source_index, kind);
-    call_leaf(translator, ROUTINE_COPY_MEMORY, TYPE_VOID, alias_of_array(kind), NODE_LIST(to, from, size));
+    call_leaf(translator, ROUTINE_COPY_SPARINGLY, TYPE_VOID, alias_of_array(kind), NODE_LIST(to, from, size));
 }
 
 static Node *clone_instance(Translator *translator, Node *original, ClassId class)
@@ -200,20 +231,53 @@ bool expand_clone(Translator *translator, Call *call, uint32_t)
            intrinsic_return(translator, call, clone_instance(translator, original, type.class));
 }
 
-static bool require_span(Translator *translator, Call *call, Node *array, Node *index, Node *count,
-                         ClassId class)
+static bool require_span(Translator *translator, Call *call, Node *array, Node *index, Node *count)
 {
-    Builder *builder = &translator->builder;
-    if (!require_non_null(translator, call, array) ||
-        !intrinsic_require(translator, call,
-                           (Test){ WHEN_EQUAL, translate_class_of(translator, array),
-                                   graph_class(translator->graph, class) }))
+    if (!translator_is_live(translator))
         return false;
+    Builder *builder = &translator->builder;
     Node *length = build_unary(builder, IR_LENGTH, TYPE_INT, array);
     return intrinsic_require(translator, call, (Test){ WHEN_BELOW_EQUAL, index, length }) &&
            intrinsic_require(
                translator, call,
                (Test){ WHEN_BELOW_EQUAL, count, build_binary(builder, IR_SUBTRACT, length, index) });
+}
+
+static void copy_if_in_range(Translator *translator, Call *call, Copy copy, Kind kind)
+{
+    if (require_span(translator, call, copy.source, copy.source_index, copy.count) &&
+        require_span(translator, call, copy.target, copy.target_index, copy.count))
+        copy_elements(translator, copy, kind);
+    intrinsic_return(translator, call, nullptr);
+}
+
+static bool require_class(Translator *translator, Call *call, Node *object, ClassId class)
+{
+    return require_non_null(translator, call, object) &&
+           intrinsic_require(translator, call,
+                             (Test){ WHEN_EQUAL, translate_class_of(translator, object),
+                                     graph_class(translator->graph, class) });
+}
+
+/* Goes on where the arrays differ in class, or the target needs the barrier. */
+static void copy_plain_references(Translator *translator, Call *call, Copy copy)
+{
+    Graph *graph = translator->graph;
+    if (!require_non_null(translator, call, copy.source) || !require_non_null(translator, call, copy.target))
+        return;
+    OutcomeVector others = {};
+    Test differ = { WHEN_NOT_EQUAL, translate_class_of(translator, copy.source),
+                    translate_class_of(translator, copy.target) };
+    translate_add_outcome_at(translator, &others, translate_fork(translator, differ, 0.1F), nullptr);
+    if (translator_is_live(translator)) {
+        Node *status = load_status(translator, copy.target);
+        Test is_old = { WHEN_NOT_EQUAL,
+                        build_with_constant(&translator->builder, IR_AND, status, STATUS_UNLOGGED),
+                        graph_int(graph, 0) };
+        translate_add_outcome_at(translator, &others, translate_fork(translator, is_old, 0.1F), nullptr);
+        copy_if_in_range(translator, call, copy, KIND_REFERENCE);
+    }
+    translate_join(translator, &others);
 }
 
 bool expand_array_copy(Translator *translator, Call *call, uint32_t)
@@ -225,12 +289,16 @@ bool expand_array_copy(Translator *translator, Call *call, uint32_t)
         info = known_class_info(translator, copy.target);
     if (info && info->shape == SHAPE_PRIMITIVE_ARRAY) {
         ClassId class = oracle_primitive_array_class(translator->oracle, info->element_kind);
-        if (require_span(translator, call, copy.source, copy.source_index, copy.count, class) &&
-            require_span(translator, call, copy.target, copy.target_index, copy.count, class))
-            copy_elements(translator, copy, info->element_kind);
-        return intrinsic_return(translator, call, nullptr);
+        if (require_class(translator, call, copy.source, class) &&
+            require_class(translator, call, copy.target, class))
+            copy_if_in_range(translator, call, copy, info->element_kind);
+        return true;
     }
     Alias alias = info && info->shape == SHAPE_REFERENCE_ARRAY ? alias_of_array(KIND_REFERENCE) : ALIAS_ANY;
+    if (alias != ALIAS_ANY && translator->builder.block->frequency > FREQUENT_COPY)
+        copy_plain_references(translator, call, copy);
+    if (!translator_is_live(translator))
+        return true;
     Node *has_copied =
         call_leaf(translator, ROUTINE_TRY_ARRAY_COPY, TYPE_INT, alias, call->argument_count, call->arguments);
     intrinsic_require(translator, call,

@@ -18,6 +18,12 @@ Node *access_create_field(Translator *translator, Node *object, const FieldInfo 
     Node *access = access_create(translator, object, graph_int(translator->graph, 0), value, field->kind,
                                  alias_of_field(field->holder, field->offset));
     access->constant = field->offset;
+    if (field->kind == KIND_INT && !field->is_final &&
+        strcmp(oracle_class(translator->oracle, field->holder)->name,
+               "jdk/internal/foreign/MemorySessionImpl") == 0) {
+        access->alias = ALIAS_SESSION;
+        translator->graph->reads_session = true;
+    }
     if (field->is_volatile)
         access->flags |= value ? NODE_PINNED : NODE_ACQUIRES;
     else if (field->is_weak)

@@ -85,8 +85,6 @@ typedef struct {
     OutcomeVector slow_paths; /* where an intrinsic leaves the work to the method */
 } Call;
 
-constexpr float RARELY = 1e-4F;
-
 /* A profile with fewer samples than this is not speculated on. */
 constexpr uint32_t SAMPLE_MINIMUM = 8;
 

@@ -36,7 +36,7 @@ static const TypeProfile *mature_profile(const Translator *translator)
         (activation->info->annotations & ANNOTATION_LAMBDA_FORM))
         return nullptr;
     const TypeProfile *profile = oracle_type_profile(translator->oracle, activation->method, activation->bci);
-    return profile->counts[0] + profile->other_count >= SAMPLE_MINIMUM ? profile : nullptr;
+    return profile->counts[0] ? profile : nullptr;
 }
 
 /* Goes on where the object is not null, and returns the block where it is. */
