@@ -49,18 +49,37 @@ static bool may_prune(const Translator *translator, uint64_t samples)
            translator_may_speculate(translator, TRAP_UNREACHED);
 }
 
+/* If the branch does go the other way, constants will send it there, so its operands need not be kept. */
+static void guard_branch(Translator *translator, Test test, Relation otherwise)
+{
+    Graph *graph = translator->graph;
+    const Activation *activation = translator->activation;
+    FrameState *state = translate_state(translator, activation->top_before, RESUME_REEXECUTE);
+    Node **left = &state->values[activation->top];
+    if ((*left)->type == TYPE_INT)
+        *left = graph_int(graph, otherwise & WHEN_EQUAL ? 0 : otherwise & WHEN_LESS ? -1 : 1);
+    else
+        *left = graph_constant(graph, TYPE_REFERENCE,
+                               otherwise & WHEN_EQUAL ? 0 : oracle_mirror(graph->oracle, activation->info->holder).index);
+    if (activation->top_before == activation->top + 2)
+        left[1] = graph_constant(graph, (*left)->type, 0);
+    build_guard(&translator->builder, test, TRAP_UNREACHED, state);
+}
+
 void translate_branch(Translator *translator)
 {
     Activation *activation = translator->activation;
     const uint8_t *bytes = activation->code->bytes;
     uint32_t target = bytecode_target(bytes, activation->bci);
     uint32_t next = activation->bci + bytecode_length(bytes, activation->bci);
-    Test test = fold_test(&translator->builder, pop_test(translator, bytes[activation->bci]));
+    Test written = pop_test(translator, bytes[activation->bci]);
+    Test test = fold_test(&translator->builder, written);
     Verdict verdict = knowledge_decide(translator->graph, translator->builder.block, test);
     BranchProfile profile = oracle_branch_profile(translator->oracle, activation->method, activation->bci);
-    if ((profile.taken == 0 || profile.not_taken == 0) &&
+    if (verdict != (profile.taken ? VERDICT_TRUE : VERDICT_FALSE) && (profile.taken == 0 || profile.not_taken == 0) &&
         may_prune(translator, (uint64_t)profile.taken + profile.not_taken)) {
-        translate_guard(translator, profile.taken ? test : test_negate(test), TRAP_UNREACHED);
+        guard_branch(translator, profile.taken ? test : test_negate(test),
+                     profile.taken ? test_negate(written).relation : written.relation);
         verdict = profile.taken ? VERDICT_TRUE : VERDICT_FALSE;
     }
     if (verdict != VERDICT_UNKNOWN) {
