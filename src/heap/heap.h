@@ -42,6 +42,9 @@ Object *heap_clone(Thread *thread, Handle original);
  * array's length. Stores into them need the barrier at once. */
 Object *heap_new_immovable(ClassGroup *group, const Class *class, size_t size);
 
+/* Whether to stop defining classes, so that heap_new_immovable never fails. */
+bool heap_immovables_are_short(void);
+
 /* A slot in the first 2 GB that keeps `object` alive as long as the group. No safepoint. */
 Reference *heap_new_root(Thread *thread, ClassGroup *group, const Object *object);
 

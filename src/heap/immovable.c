@@ -15,6 +15,7 @@ constexpr int32_t LONGEST_ROOT_BLOCK = 61;
 static Mutex lock;
 static uint8_t *start;
 static uint8_t *top;
+static size_t bytes_in_use;
 static Reference free_objects[EXACT_SIZE_COUNT + 32]; /* zeroed, and chained like a group's */
 
 bool immovable_initialize(void)
@@ -26,6 +27,11 @@ bool immovable_initialize(void)
 bool immovable_space_contains(const void *address)
 {
     return (const uint8_t *)address >= start && (const uint8_t *)address < top;
+}
+
+bool heap_immovables_are_short(void)
+{
+    return bytes_in_use > IMMOVABLE_BYTES / 8 * 7;
 }
 
 static size_t rounded_size(size_t size)
@@ -55,6 +61,7 @@ static Object *take(const Class *class, size_t size)
         pages_note_growth(top, top + taken);
         top += taken;
     }
+    bytes_in_use += sizeof(ImmovablePrefix) + rounded_size(size);
     object->class = class_narrow(class);
     atomic_init(&object->status, STATUS_UNLOGGED);
     return object;
@@ -111,6 +118,7 @@ Reference heap_new_code_keeper(const uint8_t *code)
 static void release(Object *object)
 {
     size_t size = object_size(object);
+    bytes_in_use -= sizeof(ImmovablePrefix) + rounded_size(size);
     memset(object, 0, size);
     *immovable_prefix(object) = (ImmovablePrefix){ .older = *free_list(size) };
     *free_list(size) = reference_encode(object);

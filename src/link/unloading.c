@@ -15,7 +15,8 @@ static _Atomic size_t bytes_at_next_marking = LEAST_GROWTH;
 
 static bool is_metadata_short(void)
 {
-    return memory_in_use(MEMORY_METADATA) > flags.MaxMetaspaceSize || metadata_is_nearly_exhausted();
+    return memory_in_use(MEMORY_METADATA) > flags.MaxMetaspaceSize || metadata_is_nearly_exhausted() ||
+           heap_immovables_are_short();
 }
 
 bool classes_make_room(Thread *thread, size_t file_bytes)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# jshell evaluates snippets in a second VM.
+# jshell evaluates snippets in its own VM.
 set -euo pipefail
 
-jshell -J-Djava.util.prefs.userRoot=preferences --execution 'jdi:hostname(127.0.0.1),launch(false)' - <"$SOURCES/session.jsh"
+jshell -J-Djava.util.prefs.userRoot=preferences --execution local - <"$SOURCES/session.jsh"
