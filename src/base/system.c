@@ -29,6 +29,13 @@ __attribute__((constructor)) static void note_start_time(void)
     start_milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+int64_t system_thread_nanoseconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
 int64_t system_start_milliseconds(void)
 {
     return start_milliseconds;

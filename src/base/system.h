@@ -7,6 +7,7 @@
 
 int64_t system_monotonic_nanoseconds(void);
 int64_t system_nanoseconds_since_start(void);
+int64_t system_thread_nanoseconds(void); /* the processor time that the caller has had */
 int64_t system_start_milliseconds(void); /* on the wall clock */
 
 /* Zero if no container limits it. */

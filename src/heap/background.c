@@ -18,7 +18,8 @@ constexpr uint32_t REGIONS_BETWEEN_POLLS = 64;
 constexpr size_t STACK_BYTES = MEGABYTE;
 
 /* How long work that needs a pause waits for a young collection that would have happened anyway. */
-constexpr int64_t FINISH_DELAY_MILLISECONDS = 50;
+constexpr int64_t BUSY_DELAY_MILLISECONDS = 500;
+constexpr int64_t IDLE_DELAY_MILLISECONDS = 20;
 constexpr uint32_t IDLE_MARKING_LIMIT = 8;
 
 static sem_t wakeups;
@@ -49,11 +50,11 @@ static bool trim(bool keeps_spare)
 /* Until no marking or compaction is under way. */
 static void work(Thread *thread, bool keeps_spare)
 {
+    int64_t delay = keeps_spare ? BUSY_DELAY_MILLISECONDS : IDLE_DELAY_MILLISECONDS;
     do {
         if (marking.is_active && !marking_advance(BYTES_BETWEEN_POLLS))
             thread_poll(thread);
-        else if ((marking.is_active || sparse_regions_exist()) &&
-                 !await_collection(thread, FINISH_DELAY_MILLISECONDS, true))
+        else if ((marking.is_active || sparse_regions_exist()) && !await_collection(thread, delay, true))
             collector_collect(thread, EFFORT_YOUNG, CAUSE_MARKING);
         while (!marking.is_active && !(marking_tidy(REGIONS_BETWEEN_POLLS) && trim(keeps_spare)))
             thread_poll(thread);

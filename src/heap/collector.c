@@ -141,14 +141,16 @@ static bool collect_young(CollectionCause cause, int64_t start)
         sizing_note_idle();
     if (!marking.is_active && is_marking_due(cause))
         start_marking(cause);
+    int64_t working_start = system_thread_nanoseconds();
     ScavengeResult result = scavenge(cause == CAUSE_IDLE ? 0 : sizing_survivor_regions());
     collector.survivor_bytes = result.survivor_bytes;
     int64_t pause_time = system_nanoseconds_since_start() - start;
     LOG(GC_PHASES, INFO, "GC(%" PRIu64 ") Evacuate %zuK kept young, %zuK promoted %.3fms", collector.count,
         result.survivor_bytes / KILOBYTE, result.promoted_bytes / KILOBYTE, (double)pause_time / 1e6);
     if (cause == CAUSE_ALLOCATION)
-        sizing_note_scavenge(result, nursery.used_regions * REGION_BYTES, start - collector.last_end,
-                             pause_time);
+        sizing_note_scavenge(result, nursery.used_regions * REGION_BYTES,
+                             (ScavengeTimes){ start - collector.last_end, pause_time,
+                                              system_thread_nanoseconds() - working_start });
     if (!marking.is_active || !marking_advance(must_finish ? SIZE_MAX : marking_owed()))
         return false;
     finish_marking();

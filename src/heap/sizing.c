@@ -12,7 +12,7 @@ constexpr double LARGEST_NURSERY = 256 * MEGABYTE;
 constexpr double BASE_FOOTPRINT = 32 * MEGABYTE;
 
 /* One percent of running time is worth this many percent of the footprint. */
-constexpr double PRICE_OF_TIME = 10;
+constexpr double PRICE_OF_TIME = 25;
 
 constexpr double MEMORY_OF_AVERAGES = 0.75;
 constexpr size_t SMALLEST_ALLOWANCE = 16 * MEGABYTE;
@@ -28,6 +28,7 @@ static struct {
     double allocated_bytes;
     double running_time;
     double pause_time;
+    double working_time;
 
     size_t survivor_bytes;
     uint32_t eager_promotions_left;
@@ -64,18 +65,18 @@ static void choose_promotion(ScavengeResult result)
  * the footprint is least at N = sqrt(price * c * footprint). Where a collection instead takes time in
  * proportion to N, because a fixed part survives, growing gains nothing, and the pause goal stops it.
  */
-void sizing_note_scavenge(ScavengeResult result, size_t allocated_bytes, int64_t running_time,
-                          int64_t pause_time)
+void sizing_note_scavenge(ScavengeResult result, size_t allocated_bytes, ScavengeTimes times)
 {
     choose_promotion(result);
     sizing.collections = sizing.collections * MEMORY_OF_AVERAGES + 1;
     sizing.allocated_bytes = sizing.allocated_bytes * MEMORY_OF_AVERAGES + (double)allocated_bytes;
-    sizing.running_time = sizing.running_time * MEMORY_OF_AVERAGES + (double)running_time + 1;
-    sizing.pause_time = sizing.pause_time * MEMORY_OF_AVERAGES + (double)pause_time + 1;
+    sizing.running_time = sizing.running_time * MEMORY_OF_AVERAGES + (double)times.running + 1;
+    sizing.pause_time = sizing.pause_time * MEMORY_OF_AVERAGES + (double)times.pause + 1;
+    sizing.working_time = sizing.working_time * MEMORY_OF_AVERAGES + (double)times.working + 1;
 
     double cost = sizing.allocated_bytes / sizing.running_time * sizing.pause_time / sizing.collections;
     double best = sqrt(PRICE_OF_TIME * cost * (BASE_FOOTPRINT + (double)old_space.live_bytes));
-    double within_goal = sizing.allocated_bytes / sizing.pause_time * (double)flags.MaxGCPauseMillis * 1e6;
+    double within_goal = sizing.allocated_bytes / sizing.working_time * (double)flags.MaxGCPauseMillis * 1e6;
 
     /* Memory that has been touched is paid for, so a smaller nursery is adopted slowly. */
     best = fmin(fmax(best, sizing.nursery_bytes * 0.98), sizing.nursery_bytes * 1.5);

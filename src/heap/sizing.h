@@ -10,9 +10,14 @@
 uint32_t sizing_nursery_regions(void);
 uint32_t sizing_survivor_regions(void);
 
-/* Times are in nanoseconds. */
-void sizing_note_scavenge(ScavengeResult result, size_t allocated_bytes, int64_t running_time,
-                          int64_t pause_time);
+/* In nanoseconds. */
+typedef struct {
+    int64_t running; /* since the last collection */
+    int64_t pause;
+    int64_t working; /* the part of the pause for which its thread had a processor */
+} ScavengeTimes;
+
+void sizing_note_scavenge(ScavengeResult result, size_t allocated_bytes, ScavengeTimes times);
 
 /* Forgets that the program was busy. */
 void sizing_note_idle(void);
