@@ -36,7 +36,7 @@ function(collect_sources result)
 endfunction()
 
 # The layers that know nothing of a running VM. Programs that link only these prove it.
-collect_sources(pure_sources base classfile layout compiler)
+collect_sources(pure_sources base classfile layout compiler archive)
 add_library(pure STATIC ${pure_sources})
 target_link_libraries(pure PUBLIC m)
 
@@ -46,10 +46,9 @@ file(REAL_PATH ${zydis} zydis_file)
 get_filename_component(zydis_name ${zydis_file} NAME)
 target_compile_definitions(pure PRIVATE ZYDIS_LIBRARY="${zydis_name}" PUBLIC REPRISE_VERSION="${PROJECT_VERSION}")
 
-collect_sources(vm_sources object code thread heap sync link interpret jit observe jdk launch)
-if(vm_sources)
-    include(cmake/Image.cmake)
-endif()
+collect_sources(vm_sources object code thread heap sync link interpret jit dump observe jdk launch)
+include(cmake/Image.cmake)
+include(cmake/Archive.cmake)
 
 # Each file is a cmocka program of its own, linked with no VM.
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)

@@ -10,6 +10,7 @@ constexpr int USAGE_STATUS = 2;
 int replay_command(int count, char **arguments);
 int passes_command(int count, char **arguments);
 int bisect_command(int count, char **arguments);
+int archive_command(int count, char **arguments);
 int core_command(int count, char **arguments);
 
 /* Says what is wrong, if there is a format, and where help is. Exits with USAGE_STATUS. */

@@ -14,6 +14,7 @@ static const struct {
     { "replay", replay_command, "compile again from replay files, and compare the code" },
     { "bisect", bisect_command, "find the method and the pass that make a command fail" },
     { "core", core_command, "print a core file's Java stacks, and write its replay files" },
+    { "archive", archive_command, "show what an archive holds, or how two differ" },
     { "passes", passes_command, "list the optimizer's passes" },
 };
 

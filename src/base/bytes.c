@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static Bytes map_whole(int file)
+Bytes bytes_map_descriptor(int file)
 {
     struct stat status;
     if (fstat(file, &status) != 0)
@@ -26,7 +26,7 @@ Bytes bytes_map_file(const char *path)
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return (Bytes){};
-    Bytes bytes = map_whole(file);
+    Bytes bytes = bytes_map_descriptor(file);
     int error = errno;
     close(file);
     errno = error;

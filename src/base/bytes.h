@@ -10,6 +10,7 @@ typedef struct {
 
 /* Read-only, for as long as the process lasts. Sets errno if it fails. */
 Bytes bytes_map_file(const char *path);
+Bytes bytes_map_descriptor(int file);
 
 /* Past the end, everything reads as zero or empty, and `has_failed` is set. */
 typedef struct {

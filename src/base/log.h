@@ -12,6 +12,10 @@
 #include <stdio.h>
 
 #define LOG_TAG_SETS(X)                   \
+    X(AOT, "aot")                         \
+    X(AOT_MAP, "aot,map")                 \
+    X(CDS, "cds")                         \
+    X(CDS_MAP, "cds,map")                 \
     X(GC, "gc")                           \
     X(GC_INIT, "gc,init")                 \
     X(GC_START, "gc,start")               \

@@ -21,6 +21,16 @@ const char *const injected_fault_names[] = {
         nullptr
 };
 
+const char *cpu_features_text(Arena *arena, uint32_t features)
+{
+    const char *text = "x86-64";
+    for (CpuFeature feature = 0; feature < CPU_FEATURE_COUNT; feature++) {
+        if (features >> feature & 1)
+            text = arena_format(arena, "%s %s", text, cpu_feature_names[feature]);
+    }
+    return text;
+}
+
 /* ---- The guard ---- */
 
 static void note_crash(const char *description)

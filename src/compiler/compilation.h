@@ -55,6 +55,8 @@ extern const char *const injected_fault_names[];
 /* FAULT_NONE if there is none of that name. */
 InjectedFault injected_fault_named(const char *name);
 
+const char *cpu_features_text(Arena *arena, uint32_t features);
+
 constexpr int32_t NORMAL_ENTRY = -1;
 
 /* HotSpot's numbers. */

@@ -26,7 +26,8 @@ bool immovable_initialize(void)
 
 bool immovable_space_contains(const void *address)
 {
-    return (const uint8_t *)address >= start && (const uint8_t *)address < top;
+    return ((const uint8_t *)address >= start && (const uint8_t *)address < top) ||
+           address_is_archived(address);
 }
 
 bool heap_immovables_are_short(void)
@@ -137,8 +138,17 @@ void immovable_release_group(const ClassGroup *group)
     }
 }
 
+void archived_objects_each(void (*action)(Object *object))
+{
+    uint8_t *first = snapshot_region_start(ARCHIVE_OBJECTS);
+    for (uint8_t *next = first; snapshot && next != first + snapshot->objects_size;
+         next += object_size((Object *)next))
+        action((Object *)next);
+}
+
 void immovable_each(void (*action)(Object *object))
 {
+    archived_objects_each(action);
     for (const ClassGroup *group = newest_group; group; group = group->next) {
         for (Object *object = reference_decode(group->newest_object); object;
              object = immovable_older(object))

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "archive/archive.h"
 #include "code/installed_code.h"
 
 /* Lies before each object. */
@@ -42,7 +43,10 @@ static inline Object *immovable_older(const Object *object)
     return reference_decode(immovable_prefix(object)->older);
 }
 
-/* In a pause: the objects of all groups. */
+/* The archive's objects are immovable too, but have no prefix and never die. */
+void archived_objects_each(void (*action)(Object *object));
+
+/* In a pause: those, and the objects of all groups. */
 void immovable_each(void (*action)(Object *object));
 
 static inline bool object_is_immovable(const Object *object)

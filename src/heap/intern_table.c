@@ -1,8 +1,8 @@
 /* intern_table.c: interned strings, in a weak table with linear probing. */
 #include "heap/intern_table.h"
 
+#include "archive/archive.h"
 #include "heap/heap.h"
-#include "heap/java_string.h"
 
 /* A dead string leaves its hash behind, so that probes pass over it, until the table is rebuilt. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     Reference string;
 } InternEntry;
 
-constexpr uint32_t SMALLEST_CAPACITY = 4096;
+constexpr uint32_t SMALLEST_CAPACITY = 512;
 
 static struct {
     Mutex lock;
@@ -25,7 +25,7 @@ static size_t byte_count(Characters characters)
     return (size_t)characters.length << characters.is_wide;
 }
 
-static uint32_t hash_of(Characters characters)
+uint32_t intern_table_hash(Characters characters)
 {
     constexpr uint64_t multiplier = 0x9e3779b97f4a7c15;
     const uint8_t *bytes = characters.data;
@@ -48,10 +48,22 @@ static bool is_equal(Characters left, Characters right)
            memcmp(left.data, right.data, byte_count(left)) == 0;
 }
 
+static Object *find_archived(Characters characters, uint32_t hash)
+{
+    for (uint32_t i = hash; snapshot; i++) {
+        const ArchivedString *entry = &snapshot->strings[i & (snapshot->string_capacity - 1)];
+        Object *string = reference_decode(entry->string);
+        if (!string || (entry->hash == hash && is_equal(characters, string_characters(string))))
+            return string;
+    }
+    return nullptr;
+}
+
 static Object *find(Characters characters, uint32_t hash)
 {
-    if (!table.capacity)
-        return nullptr;
+    Object *archived = find_archived(characters, hash);
+    if (archived || !table.capacity)
+        return archived;
     for (uint32_t i = hash;; i++) {
         const InternEntry *entry = &table.entries[i & (table.capacity - 1)];
         if (!entry->hash)
@@ -105,7 +117,7 @@ static Object *find_or_add(Object *string, uint32_t hash)
 
 Object *string_intern(Thread *, Handle string)
 {
-    return find_or_add(handle_get(string), hash_of(string_characters(handle_get(string))));
+    return find_or_add(handle_get(string), intern_table_hash(string_characters(handle_get(string))));
 }
 
 static Object *find_locked(Characters characters, uint32_t hash)
@@ -114,11 +126,16 @@ static Object *find_locked(Characters characters, uint32_t hash)
     return find(characters, hash);
 }
 
+bool string_is_interned(const Object *string)
+{
+    return find_locked(string_characters(string), intern_table_hash(string_characters(string))) == string;
+}
+
 Object *string_intern_utf8(Thread *thread, Utf8 utf8)
 {
     SCRATCH_ARENA(arena);
     Characters characters = characters_decode(&arena, utf8);
-    uint32_t hash = hash_of(characters);
+    uint32_t hash = intern_table_hash(characters);
     Object *string = find_locked(characters, hash);
     if (string)
         return string;

@@ -34,6 +34,8 @@ static void unmark_groups_and_code(void)
 
 void marking_reach_immovable(const Object *object)
 {
+    if (address_is_archived(object))
+        return;
     ClassGroup *group = immovable_group(object);
     if (group && !group->is_marked)
         mark_group(group);
@@ -62,6 +64,11 @@ bool marking_tidy(uint32_t region_count)
     return first == space.first;
 }
 
+static void shade_slots(Object *archived)
+{
+    object_each_slot(archived, marking_shade);
+}
+
 void marking_start(Generation youngest, SoftPolicy soft_policy)
 {
     if (!marking.marks.words)
@@ -79,6 +86,7 @@ void marking_start(Generation youngest, SoftPolicy soft_policy)
     marking.youngest = youngest;
     marking.soft_policy = soft_policy;
     marking.is_active = true;
+    archived_objects_each(shade_slots);
 }
 
 /* The program may be storing into the slot, so it is read once. */
@@ -106,7 +114,8 @@ static bool is_alive(Reference *slot)
     if (marking_traces(reference))
         return bitmap_test(marking.marks, reference.bits);
     const Object *object = reference_decode(reference);
-    return !object || !object_is_immovable(object) || immovable_group(object)->is_marked;
+    return !object || !object_is_immovable(object) || address_is_archived(object) ||
+           immovable_group(object)->is_marked;
 }
 
 static void scan_referent(Object *reference)

@@ -31,7 +31,7 @@ typedef struct {
 
 extern Marking marking;
 
-/* Abandons any marking in progress. Shades nothing: that is up to the caller. */
+/* Abandons any marking in progress. Shades what the archived objects hold; the roots are up to the caller. */
 void marking_start(Generation youngest, SoftPolicy soft_policy);
 
 /* Scans about this many bytes of objects. True if there are no more. */
@@ -77,7 +77,7 @@ static inline bool marking_has_yet_to_reach(Reference reference)
     if (marking_traces(reference))
         return !bitmap_test(marking.marks, reference.bits);
     const Object *object = reference_decode(reference);
-    return object && object_is_immovable(object) &&
+    return object && object_is_immovable(object) && !address_is_archived(object) &&
            !(immovable_group(object) && immovable_group(object)->is_marked);
 }
 

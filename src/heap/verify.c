@@ -32,7 +32,8 @@ static struct {
 static bool has_plausible_class(const Object *object)
 {
     uint32_t address = object->class.bits;
-    if (address < METADATA_LOWEST || address >= CODE_CACHE_LOWEST || address % sizeof(void *))
+    if (address < (snapshot ? SNAPSHOT_LOWEST : METADATA_LOWEST) || address >= CODE_CACHE_LOWEST ||
+        address % sizeof(void *))
         return false;
     const Object *mirror = class_mirror(object_class(object));
     return immovable_space_contains(mirror) && mirror_class(mirror) == object_class(object);

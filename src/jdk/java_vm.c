@@ -74,6 +74,7 @@ static jint destroy(JavaVM *)
     java_call(thread, known_method(thread, &shutdown), nullptr);
     vm_is_running = false;
     pause_begin(thread);
+    archives_note_exit();
     current_thread = nullptr;
     return JNI_OK;
 }

@@ -49,6 +49,35 @@ const char *property_get(const char *key)
     return property ? property->value : nullptr;
 }
 
+bool property_has_prefix(const char *key, const char *value)
+{
+    VECTOR_FOR_EACH (property, &properties) {
+        if (strncmp(property->key, key, strlen(key)) == 0 &&
+            strncmp(property->value, value, strlen(value)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool enables_any_of_the_jdk(const AssertionRules *rules)
+{
+    static const char *const roots[] = { "java", "jdk", "sun" };
+    VECTOR_FOR_EACH (rule, rules) {
+        size_t length = strcspn(rule->name, ".");
+        for (size_t i = 0; rule->is_enabled && i < COUNT_OF(roots); i++) {
+            if (utf8_is((Utf8){ rule->name, (uint32_t)length }, roots[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool assertions_reach_system(void)
+{
+    return system_assertions || enables_any_of_the_jdk(&class_rules) ||
+           enables_any_of_the_jdk(&package_rules);
+}
+
 void assertions_set(const char *subject, bool are_enabled)
 {
     size_t length = subject ? strlen(subject) : 0;

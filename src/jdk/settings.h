@@ -7,7 +7,11 @@
 void property_set(const char *key, const char *value);
 const char *property_get(const char *key);
 
+/* Whether any property's key and value start with these. */
+bool property_has_prefix(const char *key, const char *value);
+
 /* `subject` is what follows the colon of -ea or -da: a class, or a package and "...". Null is all but the
  * boot loader's classes. */
 void assertions_set(const char *subject, bool are_enabled);
 void assertions_set_for_system(bool are_enabled);
+bool assertions_reach_system(void);

@@ -68,6 +68,7 @@ static Slot collect(Thread *thread, Arguments)
 static Slot halt(Thread *thread, Arguments arguments)
 {
     pause_begin(thread);
+    archives_note_exit();
     if (system_hooks.exit)
         system_hooks.exit(argument(arguments, 0).i);
     exit(argument(arguments, 0).i); // NOLINT(concurrency-mt-unsafe)
@@ -152,13 +153,6 @@ BUILTINS(vector_builtins, "jdk/internal/vm/vector/VectorSupport",
     { "getCPUFeatures", nullptr, no_vector_features });
 
 BUILTINS(support_builtins, "jdk/internal/vm/VMSupport", { "getVMTemporaryDirectory", nullptr, temporary_directory });
-
-/* There is no archive: nothing is found in it, and nothing is being written to it. */
-BUILTINS(archive_builtins, "jdk/internal/misc/CDS",
-    { "getCDSConfigStatus", nullptr, builtin_zero },
-    { "initializeFromArchive", nullptr, builtin_zero },
-    { "getRandomSeedForDumping", nullptr, builtin_zero },
-    { "needsClassInitBarrier0", nullptr, builtin_zero });
 
 BUILTINS(linker_support_builtins, "jdk/internal/vm/ForeignLinkerSupport", { "isSupported0", nullptr, builtin_true });
 // clang-format on

@@ -1,4 +1,5 @@
 /* thread_natives.c: java.lang.Thread's builtins. */
+#include "base/flags.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "sync/monitor.h"
@@ -51,9 +52,11 @@ static Slot sleep_nanoseconds(Thread *thread, Arguments arguments)
     return RESULT_VOID;
 }
 
+/* An archive is made on one thread, so that it is always the same. */
 static Slot start(Thread *thread, Arguments arguments)
 {
-    library_start_thread(thread, argument_handle(arguments, 0));
+    if (!flags.AssembleArchive)
+        library_start_thread(thread, argument_handle(arguments, 0));
     return RESULT_VOID;
 }
 

@@ -1,7 +1,9 @@
 /*
- * assumptions.c: the hierarchy of linked classes, and the code that depends on it or on call sites.
+ * assumptions.c: the hierarchy of the classes that can have instances, and the code that depends on it or on
+ * call sites.
  *
- * A class has no instances before it is linked, so code stays right until jit_class_linked returns.
+ * A class has no instances before it is initialized, so code stays right until jit_class_initializing
+ * returns.
  */
 #include "jit/assumptions.h"
 
@@ -159,9 +161,12 @@ static void check_dependents(const Class *super, const Class *newcomer)
     }
 }
 
-static void add_to_hierarchy(Class *class)
+void hierarchy_add(Class *class)
 {
-    HOLD(&code_lock);
+    if (class->is_in_hierarchy || !class->super || class_is_array(class) || class_is_interface(class))
+        return;
+    hierarchy_add(class->super);
+    class->is_in_hierarchy = true;
     class->next_sibling = class->super->first_subclass;
     class->super->first_subclass = class;
     for (uint32_t i = 0; i < class->secondary_count; i++) {
@@ -177,11 +182,12 @@ static void add_to_hierarchy(Class *class)
         check_dependents(super, class);
 }
 
-void jit_class_linked(Thread *thread, Class *class)
+void jit_class_initializing(Thread *thread, Class *class)
 {
-    if (!class->super || class_is_array(class) || class_is_interface(class))
-        return;
-    add_to_hierarchy(class);
+    {
+        HOLD(&code_lock);
+        hierarchy_add(class);
+    }
     code_invalidate_condemned(thread);
 }
 

@@ -10,3 +10,6 @@ void assumptions_forget(const InstalledCode *code);
 
 /* The class is being unloaded, and no code depends on it any more. */
 void assumptions_release(const Class *class);
+
+/* With its superclasses. Condemns the code that assumed there was no such class. */
+void hierarchy_add(Class *class);

@@ -1,4 +1,5 @@
 /* classification.c: recognising the JDK's methods that the compilers, or tuned routines, stand in for. */
+#include "code/stubs.h"
 #include "jit/leaf/leaf.h"
 #include "object/upcalls.h"
 
@@ -50,12 +51,15 @@ static Intrinsic intrinsic_of(const Method *method)
     return INTRINSIC_NONE;
 }
 
+void jit_choose_entry(Method *method)
+{
+    CodeAddress routine = leaf_routine_for(method);
+    method->is_leaf_routine = routine != nullptr;
+    method->head.entry = routine ? routine : stub_interpret;
+}
+
 void jit_classify_method(Method *method)
 {
     method->intrinsic = intrinsic_of(method);
-    CodeAddress routine = leaf_routine_for(method);
-    if (routine) {
-        method->head.entry = routine;
-        method->is_leaf_routine = true;
-    }
+    jit_choose_entry(method);
 }

@@ -1,10 +1,14 @@
 /* boot.c: the invocation interface's entry points, and the order in which the VM and the library start. */
 #include "base/flags.h"
+#include "dump/dump.h"
 #include "heap/heap.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
+#include "launch/archives.h"
 #include "launch/options.h"
+#include "link/image.h"
 #include "link/loader.h"
+#include "link/snapshot.h"
 #include "observe/faults.h"
 
 #include <dlfcn.h>
@@ -54,7 +58,8 @@ static void set_vm_properties(void)
     property_set("java.vm.name", "Reprise for OpenJDK 64-Bit Server VM");
     property_set("java.vm.vendor", "Reprise");
     property_set("java.vm.version", REPRISE_JDK_VERSION "-reprise-" REPRISE_VERSION);
-    property_set("java.vm.info", execution_mode());
+    property_set("java.vm.info",
+                 arena_format(&arena, "%s%s", execution_mode(), archive_is_in_use() ? ", sharing" : ""));
     property_set("jdk.debug", "release");
     if (flags.UseCompiler)
         property_set("sun.management.compiler", "Reprise Tiered Compilers");
@@ -81,19 +86,23 @@ static bool run_phase(Thread *thread, const char *name, const char *descriptor)
 static bool start_library(Thread *thread)
 {
     HANDLE_SCOPE(thread);
-    bool has_core = initialize(thread, "java/lang/String") && initialize(thread, "java/lang/System") &&
-                    initialize(thread, "java/lang/Class") && library_create_main_thread(thread) &&
-                    initialize(thread, "java/lang/Module") && library_set_unsafe_constants(thread) &&
-                    initialize(thread, "java/lang/reflect/Method") &&
+    bool has_core = snapshot_set_up_classes(thread) && initialize(thread, "java/lang/String") &&
+                    initialize(thread, "java/lang/System") && initialize(thread, "java/lang/Class") &&
+                    library_create_main_thread(thread) && initialize(thread, "java/lang/Module") &&
+                    library_set_unsafe_constants(thread) && initialize(thread, "java/lang/reflect/Method") &&
                     initialize(thread, "java/lang/ref/Finalizer") && exceptions_prepare(thread) &&
                     run_phase(thread, "initPhase1", "()V");
     if (!has_core)
         return false;
     jit_start(thread);
-    return initialize(thread, "java/lang/invoke/MethodHandle") &&
-           initialize(thread, "java/lang/invoke/MemberName") &&
-           initialize(thread, "java/lang/invoke/MethodHandleNatives") &&
-           run_phase(thread, "initPhase2", "(ZZ)I") && run_phase(thread, "initPhase3", "()V");
+    bool has_modules = snapshot_initialize_classes(thread) &&
+                       initialize(thread, "java/lang/invoke/MethodHandle") &&
+                       initialize(thread, "java/lang/invoke/MemberName") &&
+                       initialize(thread, "java/lang/invoke/MethodHandleNatives") &&
+                       run_phase(thread, "initPhase2", "(ZZ)I");
+    if (has_modules && flags.AssembleArchive)
+        dump_archive_and_exit(thread);
+    return has_modules && run_phase(thread, "initPhase3", "()V");
 }
 
 [[noreturn]] static void fail_to_start(const char *complaint)
@@ -104,10 +113,25 @@ static bool start_library(Thread *thread)
     exit(1);
 }
 
+static void start_metadata(void)
+{
+    metadata_initialize();
+    const char *complaint = image_open(property_get("java.home"));
+    if (!complaint)
+        complaint = archives_start();
+    if (complaint)
+        fail_to_start(complaint);
+    if (snapshot)
+        snapshot_adopt();
+    if (snapshot && !archives_modules_apply())
+        snapshot_forget_modules();
+}
+
 static Thread *start_vm(void)
 {
     faults_install_handlers();
-    metadata_initialize();
+    start_metadata();
+    set_vm_properties();
     const char *complaint = heap_initialize();
     if (complaint)
         fail_to_start(complaint);
@@ -115,10 +139,10 @@ static Thread *start_vm(void)
         flags_print(stdout);
     jit_initialize();
     Thread *thread = library_attach_system_thread(0);
-    complaint =
-        thread ? loader_boot(thread, property_get("java.home")) : "no memory for the main thread's stack";
-    if (complaint)
-        fail_to_start(complaint);
+    if (!thread)
+        fail_to_start("no memory for the main thread's stack");
+    if (!snapshot)
+        loader_boot(thread);
     if (!start_library(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     library_start_signal_dispatch(thread);
@@ -135,7 +159,6 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
     set_default_properties(find_java_home());
     if (!options_apply(arguments) || !jit_settle_flags())
         return JNI_EINVAL;
-    set_vm_properties();
     vm_is_running = true;
     Thread *thread = start_vm();
     *vm = &the_java_vm;

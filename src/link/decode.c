@@ -1,4 +1,5 @@
 /* decode.c: makes a method's body, on its first call. */
+#include "archive/format.h"
 #include "classfile/code_flow.h"
 #include "link/method_handles.h"
 #include "link/quick_opcodes.h"
@@ -108,6 +109,8 @@ MethodBody *method_decode(Thread *thread, Method *method)
     MethodBody *earlier = method->body;
     if (earlier)
         return earlier;
+    if (method->head.entry == (CodeAddress)SNAPSHOT_ENTRY)
+        jit_choose_entry(method);
     MethodBody draft = { .method = method, .resolved = method->holder->resolved };
     if (method->access & (ACCESS_NATIVE | ACCESS_ABSTRACT))
         decode_without_code(&draft);

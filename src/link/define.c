@@ -61,14 +61,13 @@ static ClassGroup *choose_group(Thread *thread, const Definition *definition)
 
 static bool choose_name(Definer *definer)
 {
-    static _Atomic uint64_t hidden_count;
     const Definition *definition = definer->definition;
     const Symbol *name = parsed_class_name(definer, definer->parsed.this_index);
     ClassGroup *group = choose_group(definer->thread, definition);
     if (definition->is_hidden) {
         const char *base = definition->name ? definition->name->text : name->text;
         name = symbol_unique(&group->metadata,
-                             arena_format(definer->scratch, "%s+0x%016lx", base, ++hidden_count));
+                             arena_format(definer->scratch, "%s+0x%016lx", base, ++hidden_class_count));
     } else if (definition->name && definition->name != name) {
         throw_new(definer->thread, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)",
                   definition->name->text, name->text);
@@ -240,8 +239,8 @@ static void choose_shape(Class *class)
 static bool has_finalizer(const Class *class)
 {
     static const Method *_Atomic finalize;
-    if (!class->super)
-        finalize = class_declared_method(class, symbol_of("finalize"), nullptr);
+    if (!finalize)
+        finalize = class_declared_method(class->super ? core.object : class, symbol_of("finalize"), nullptr);
     if (class_is_interface(class) || !flags.EnableFinalization)
         return false;
     const Method *selected = method_widen(*class_virtual_slot(class, finalize->dispatch_index));

@@ -6,6 +6,8 @@
  */
 #include "link/image.h"
 
+#include "archive/format.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -78,7 +80,8 @@ const char *image_open(const char *java_home)
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         return arena_format(&image.arena, "cannot open %s: %s", image.path, strerror(errno));
-    const uint8_t *bytes = mmap(nullptr, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    const uint8_t *bytes =
+        mmap((void *)MODULE_IMAGE_ADDRESS, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (bytes == MAP_FAILED)
         return arena_format(&image.arena, "cannot map %s: %s", image.path, strerror(errno));
@@ -158,6 +161,16 @@ Resource image_find(const char *path)
 Resource image_mapping(void)
 {
     return image.mapping;
+}
+
+/* Locations hold offsets from all over the file, so the first few reflect a change of size anywhere. */
+Fingerprint image_fingerprint(void)
+{
+    constexpr size_t SAMPLE_BYTES = 16 * KILOBYTE;
+    size_t length = (size_t)((const uint8_t *)image.strings - image.locations);
+    Fingerprint version = fingerprint_text(image.mapping.length, REPRISE_JDK_VERSION);
+    return fingerprint_more(fingerprint_more(version, image.mapping.bytes, sizeof(ImageHeader)),
+                            image.locations, length < SAMPLE_BYTES ? length : SAMPLE_BYTES);
 }
 
 const char *image_path(void)

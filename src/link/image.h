@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/fingerprint.h"
 
 typedef struct {
     const uint8_t *bytes; /* null if there is no such resource */
@@ -15,6 +16,7 @@ const char *image_open(const char *java_home);
 Resource image_find(const char *path);
 
 Resource image_mapping(void);
+Fingerprint image_fingerprint(void);
 const char *image_path(void);
 bool image_contains(const uint8_t *bytes);
 

@@ -68,7 +68,6 @@ bool class_link(Thread *thread, Class *class)
         end_claim(class, CLASS_LOADED);
         return false;
     }
-    jit_class_linked(thread, class);
     end_claim(class, CLASS_LINKED);
     return true;
 }
@@ -102,7 +101,7 @@ static bool set_constant_values(Thread *thread, Class *class)
     return true;
 }
 
-static bool has_instance_code(const Class *interface)
+bool interface_has_instance_code(const Class *interface)
 {
     for (uint32_t i = 0; i < interface->method_count; i++) {
         if (!(interface->methods[i].access & (ACCESS_ABSTRACT | ACCESS_STATIC)))
@@ -117,7 +116,7 @@ static bool initialize_interfaces(Thread *thread, const Class *class)
         Class *interface = class->interfaces[i];
         if (!initialize_interfaces(thread, interface))
             return false;
-        if (!class_is_initialized(interface) && has_instance_code(interface) &&
+        if (!class_is_initialized(interface) && interface_has_instance_code(interface) &&
             !class_initialize(thread, interface))
             return false;
     }
@@ -176,6 +175,7 @@ bool class_initialize_slowly(Thread *thread, Class *class)
         return false;
     }
     class->head.state = CLASS_INITIALIZING;
+    jit_class_initializing(thread, class);
     LOG(CLASS_INIT, INFO, "Initializing '%s'", class->name->text);
     if (!set_constant_values(thread, class) || !initialize_supertypes(thread, class) ||
         !run_initializer(thread, class)) {

@@ -193,11 +193,8 @@ static Class *load_core_class(Thread *thread, const char *name)
     return class;
 }
 
-const char *loader_boot(Thread *thread, const char *java_home)
+void loader_boot(Thread *thread)
 {
-    const char *complaint = image_open(java_home);
-    if (complaint)
-        return complaint;
     boot_loader = loader_new(true);
     boot_loader->is_privileged = true;
     java_base = module_new(boot_loader, symbol_of("java.base"));
@@ -214,5 +211,4 @@ const char *loader_boot(Thread *thread, const char *java_home)
     /* The VM makes instances of these before it initializes them. */
     class_link(thread, core.class);
     class_link(thread, core.string);
-    return nullptr;
 }

@@ -4,8 +4,8 @@
 #include "object/upcalls.h"
 #include "thread/handles.h"
 
-/* Maps the JDK's image and loads the core classes. Returns a complaint, or null. */
-const char *loader_boot(Thread *thread, const char *java_home);
+/* Loads the core classes, for a start with no snapshot. */
+void loader_boot(Thread *thread);
 
 /* For -Xbootclasspath/a and --patch-module, before loader_boot. */
 void loader_append_boot_path(const char *path_list);
@@ -55,6 +55,12 @@ Class *class_array_of(Thread *thread, Class *component);
 
 bool class_link(Thread *thread, Class *class);
 bool class_initialize_slowly(Thread *thread, Class *class);
+
+/* Then it is initialized before a class that implements it is. */
+bool interface_has_instance_code(const Class *interface);
+
+/* Sets the multiplier and the mask of the table for the class's secondaries. False if there are too many. */
+bool supertypes_choose_hash(Arena *scratch, Class *class);
 
 /* True also while this thread is initializing it. */
 static inline bool class_initialize(Thread *thread, Class *class)

@@ -5,6 +5,7 @@
 #include "heap/java_string.h"
 #include "link/loader.h"
 #include "link/resolve.h"
+#include "link/snapshot.h"
 
 #define NATIVES "java/lang/invoke/MethodHandleNatives"
 
@@ -176,26 +177,44 @@ static void publish(Thread *thread, ClassGroup *group, LinkedCall *call, Method 
     }
 }
 
+/* The adapter, or null with an exception. */
+static Method *ask_library(Thread *thread, const MethodBody *body, uint32_t bci, Handle *appendix)
+{
+    Class *user = body->method->holder;
+    Handle box = handle_new(thread, heap_new_array(thread, core.array[KIND_REFERENCE], 1));
+    if (!box.slot)
+        return nullptr;
+    uint16_t index = read_u2(body->code.bytes + bci + 1);
+    Handle member = body->code.bytes[bci] == OP_INVOKEDYNAMIC
+                        ? link_dynamic_call(thread, user, index, box)
+                        : link_polymorphic_call(thread, user, index, box);
+    *appendix = handle_new(thread, array_load(handle_get(box), 0));
+    return member.slot ? member_name_method(handle_get(member)) : nullptr;
+}
+
+static Method *find_adapter(Thread *thread, const MethodBody *body, uint32_t bci, Handle *appendix)
+{
+    const ArchivedCall *archived = snapshot_linked_call(body->method, bci);
+    if (archived) {
+        appendix->slot = archived->appendix;
+        return archived->adapter;
+    }
+    return ask_library(thread, body, bci, appendix);
+}
+
 bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)
 {
     HANDLE_SCOPE(thread);
-    Class *user = body->method->holder;
     LinkedCall *call = body_linked_call(body, bci);
     if (call->failure) {
         thread->head.exception = *call->failure;
         return false;
     }
-    Handle box = handle_new(thread, heap_new_array(thread, core.array[KIND_REFERENCE], 1));
-    if (!box.slot)
-        return false;
-    uint16_t index = read_u2(body->code.bytes + bci + 1);
-    Handle member = body->code.bytes[bci] == OP_INVOKEDYNAMIC
-                        ? link_dynamic_call(thread, user, index, box)
-                        : link_polymorphic_call(thread, user, index, box);
-    Method *adapter = member.slot ? member_name_method(handle_get(member)) : nullptr;
+    Handle appendix = {};
+    Method *adapter = find_adapter(thread, body, bci, &appendix);
     if (adapter && !class_initialize(thread, adapter->holder))
         adapter = nullptr;
-    publish(thread, user->group, call, adapter, array_load(handle_get(box), 0));
+    publish(thread, body->method->holder->group, call, adapter, handle_get(appendix));
     if (call->adapter)
         thread_take_exception(thread);
     else if (call->failure)

@@ -1,5 +1,6 @@
 #include "link/modules.h"
 
+#include "archive/format.h"
 #include "heap/heap.h"
 #include "heap/java_string.h"
 #include "link/loader.h"
@@ -83,6 +84,11 @@ static bool contains(const ModuleVector *modules, const Module *module)
 
 static void add_edge(const Module *holder, ModuleVector *list, Module *target)
 {
+    if (address_is_archived((const void *)list->items)) {
+        size_t size = list->count * sizeof(Module *);
+        list->items =
+            (Module **)memcpy(memory_allocate(MEMORY_METADATA, size), (const void *)list->items, size);
+    }
     VECTOR_APPEND(MEMORY_METADATA, list, target);
     if (!holder->loader->group->is_permanent || !target->loader->group->is_permanent)
         VECTOR_APPEND(MEMORY_METADATA, &mortal_edges, { list, holder, target });

@@ -62,7 +62,7 @@ static bool is_perfect(const Class *class, uint32_t *marks)
     return true;
 }
 
-static bool find_multiplier(Arena *scratch, Class *class)
+bool supertypes_choose_hash(Arena *scratch, Class *class)
 {
     uint32_t size = 1;
     while (size < class->secondary_count)
@@ -88,7 +88,7 @@ bool supertypes_build(Arena *scratch, Class *class, const Class *primary_super, 
     if (class->super && !class_is_array(class) && class->secondary_count == class->super->secondary_count) {
         class->head.secondary_multiplier = class->super->head.secondary_multiplier;
         class->head.secondary_mask = class->super->head.secondary_mask;
-    } else if (!find_multiplier(scratch, class)) {
+    } else if (!supertypes_choose_hash(scratch, class)) {
         return false;
     }
     class->head.secondary_table = low_address(

@@ -4,6 +4,7 @@
 
 Class *_Atomic newest_class;
 ClassCounts class_counts;
+_Atomic uint64_t hidden_class_count;
 CoreClasses core;
 Loader *boot_loader;
 InjectedOffsets injected;

@@ -15,6 +15,7 @@ typedef struct Thread Thread;
 typedef struct Dependents Dependents;       /* compiled code that assumes something about a class */
 typedef struct MethodTiering MethodTiering; /* a method's profile and compiled code */
 typedef struct ReferenceMaps ReferenceMaps;
+typedef struct ArchivedCall ArchivedCall;
 
 typedef struct Loader {
     ClassGroup *group;
@@ -169,19 +170,21 @@ struct Class {
     bool is_record;
     bool is_type_checked; /* by its stack maps */
     bool is_trusted;      /* from the JDK's image */
+    bool is_in_hierarchy;
 
     ClassFile file; /* empty for arrays and primitive types */
 
     /* What each constant resolved to, or 0: the address of a Symbol, Class, Field or Method, or, for
      * strings, handles, method types and dynamic constants, of a root slot. */
     _Atomic uint32_t *resolved;
+    const ArchivedCall *archived_calls;
     struct ResolutionFailure *_Atomic failures;
     Class *_Atomic nest_host; /* null until asked for */
     Thread *initializer;
     Reference *initialization_failure;
     Class *next_loaded;
 
-    /* The JIT's view of the hierarchy, kept by jit_class_linked. */
+    /* The JIT's view of the hierarchy, kept by jit_class_initializing. */
     Class *first_subclass;
     Class *next_sibling;
     Class *sole_implementor;
@@ -324,3 +327,6 @@ typedef struct {
 } ClassCounts;
 
 extern ClassCounts class_counts;
+
+/* Numbers their names. */
+extern _Atomic uint64_t hidden_class_count;

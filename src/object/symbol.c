@@ -4,19 +4,15 @@
 
 #include <stdatomic.h>
 
-constexpr uint32_t FIRST_SYMBOL_CAPACITY = 1 << 15;
-
-/* The hash is kept beside the address so that probing and growing touch no symbol. */
-typedef struct {
-    uint32_t hash;
-    uint32_t address;
-} SymbolEntry;
+constexpr uint32_t FIRST_SYMBOL_CAPACITY = 1 << 10;
 
 static Mutex table_lock;
 static SymbolEntry *table;
 static uint32_t capacity;
 static uint32_t symbol_count;
 static MetadataArena storage;
+static const SymbolEntry *archived;
+static uint32_t archived_capacity;
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
@@ -43,7 +39,7 @@ static uint32_t hash_of(Utf8 utf8)
 
 static void grow_table(void)
 {
-    uint32_t new_capacity = capacity ? capacity * 2 : FIRST_SYMBOL_CAPACITY;
+    uint32_t new_capacity = capacity ? capacity * (capacity < 1 << 16 ? 4 : 2) : FIRST_SYMBOL_CAPACITY;
     SymbolEntry *grown = memory_allocate(MEMORY_SYMBOLS, new_capacity * sizeof *grown);
     for (uint32_t i = 0; i < capacity; i++) {
         if (!table[i].address)
@@ -58,19 +54,38 @@ static void grow_table(void)
     capacity = new_capacity;
 }
 
+void symbols_adopt(const SymbolEntry *entries, uint32_t entry_count)
+{
+    CHECK(symbol_count == 0);
+    archived = entries;
+    archived_capacity = entry_count;
+}
+
+/* The symbol's entry, or the empty one where it belongs. */
+static uint32_t find_slot(const SymbolEntry *entries, uint32_t entry_count, uint32_t hash, Utf8 utf8)
+{
+    uint32_t slot = hash & (entry_count - 1);
+    for (; entries[slot].address; slot = (slot + 1) & (entry_count - 1)) {
+        const Symbol *known = FROM_LOW_ADDRESS(const Symbol, entries[slot].address);
+        if (entries[slot].hash == hash && known->length == utf8.length &&
+            !memcmp(known->text, utf8.text, utf8.length))
+            break;
+    }
+    return slot;
+}
+
 const Symbol *symbol_intern(Utf8 utf8)
 {
     uint32_t hash = hash_of(utf8);
+    uint32_t address = archived ? archived[find_slot(archived, archived_capacity, hash, utf8)].address : 0;
+    if (address)
+        return FROM_LOW_ADDRESS(const Symbol, address);
     HOLD(&table_lock);
     if (symbol_count >= capacity / 4 * 3)
         grow_table();
-    uint32_t slot = hash & (capacity - 1);
-    for (; table[slot].address; slot = (slot + 1) & (capacity - 1)) {
-        const Symbol *known = FROM_LOW_ADDRESS(const Symbol, table[slot].address);
-        if (table[slot].hash == hash && known->length == utf8.length &&
-            !memcmp(known->text, utf8.text, utf8.length))
-            return known;
-    }
+    uint32_t slot = find_slot(table, capacity, hash, utf8);
+    if (table[slot].address)
+        return FROM_LOW_ADDRESS(const Symbol, table[slot].address);
     Symbol *symbol = metadata_allocate_unlocked(&storage, sizeof *symbol + utf8.length + 1);
     symbol->hash = hash;
     symbol->length = utf8.length;
@@ -165,4 +180,29 @@ void symbol_map_release(SymbolMap *map)
                        sizeof *entries + (entries->mask + 1) * sizeof entries->entries[0]);
     }
     map->table = nullptr;
+}
+
+uint32_t symbol_map_next(const SymbolMap *map, uint32_t *position)
+{
+    const SymbolMapTable *entries = map->table;
+    while (entries && *position <= entries->mask) {
+        uint32_t value = entries->entries[(*position)++].value;
+        if (value)
+            return value;
+    }
+    return 0;
+}
+
+size_t symbol_map_size(const SymbolMap *map)
+{
+    const SymbolMapTable *entries = map->table;
+    return entries ? sizeof *entries + (entries->mask + 1) * sizeof entries->entries[0] : 0;
+}
+
+void symbol_map_copy(const SymbolMap *map, SymbolMapTable *copy)
+{
+    if (!map->table)
+        return;
+    memcpy(copy, map->table, symbol_map_size(map));
+    copy->outgrown = nullptr;
 }

@@ -10,6 +10,15 @@ typedef struct {
     char text[]; /* terminated */
 } Symbol;
 
+/* The hash is kept beside the address so that probing and growing touch no symbol. */
+typedef struct {
+    uint32_t hash;
+    uint32_t address;
+} SymbolEntry;
+
+/* Before the first is interned: the archive's table, which is probed linearly and is never full. */
+void symbols_adopt(const SymbolEntry *entries, uint32_t capacity);
+
 const Symbol *symbol_intern(Utf8 utf8);
 const Symbol *symbol_of(const char *text);
 
@@ -35,3 +44,10 @@ typedef struct {
 uint32_t symbol_map_get(const SymbolMap *map, const Symbol *key);
 void symbol_map_put(SymbolMap *map, const Symbol *key, uint32_t value);
 void symbol_map_release(SymbolMap *map);
+
+/* The values in no particular order, and then 0. `position` starts at 0. */
+uint32_t symbol_map_next(const SymbolMap *map, uint32_t *position);
+
+/* For the archive. The size is 0 if the map is empty. */
+size_t symbol_map_size(const SymbolMap *map);
+void symbol_map_copy(const SymbolMap *map, SymbolMapTable *copy);

@@ -132,8 +132,11 @@ void jit_classify_method(Method *method);
 /* A body is about to be published: sets its two countdowns. No safepoint. */
 void jit_prepare_body(MethodBody *body);
 
-/* The class has its tables, and has had no instance yet. Invalidates code that assumed otherwise. */
-void jit_class_linked(Thread *thread, Class *class);
+/* An archived method is about to run for the first time: replaces its entry. No safepoint. */
+void jit_choose_entry(Method *method);
+
+/* The class may have instances from now on. Invalidates code that assumed otherwise. */
+void jit_class_initializing(Thread *thread, Class *class);
 
 /* Stores the target and invalidates the code that assumed the old one. */
 void jit_set_call_site_target(Thread *thread, Handle call_site, Handle target);
@@ -168,6 +171,11 @@ int64_t jit_compiling_nanoseconds(void);
 
 /* Where to go on, in place of thread->top.pc, to finish the RUNTIME routine that a compiled frame is in. */
 CodeAddress jit_runtime_call_return(void);
+
+/* ---- Archives (launch/) ---- */
+
+/* The process is about to end, and the other threads are stopped: writes what the flags ask for. */
+void archives_note_exit(void);
 
 /* ---- Observers (observe/) ---- */
 
