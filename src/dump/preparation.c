@@ -8,6 +8,9 @@
 #include "link/method_handles.h"
 #include "link/modules.h"
 #include "link/resolve.h"
+#include "link/spin/spin.h"
+
+static KnownClass handle_class = KNOWN_CLASS("java/lang/invoke/MethodHandle");
 
 static Class *load_if_in_base(Thread *thread, const char *name)
 {
@@ -33,9 +36,21 @@ static void resolve_strings(Copier *copier, Class *class, Bytes indexes)
     }
 }
 
-static bool links_purely(const MethodBody *body, uint32_t bci)
+/* A site that the library would link is left for the run, since that may do anything. */
+static bool link_if_archivable(Thread *thread, MethodBody *body, LinkedCall *call)
 {
-    return body->code.bytes[bci] != OP_INVOKEDYNAMIC;
+    const uint8_t *instruction = body->code.bytes + call->bci;
+    if (*instruction != OP_INVOKEDYNAMIC)
+        return resolve_call(thread, body, call->bci).method;
+    if (!call->adapter) {
+        Handle appendix = {};
+        call->adapter = spin_call_site(thread, body->method->holder, read_u2(instruction + 1), &appendix);
+        call->appendix =
+            appendix.slot ? heap_new_root(thread, boot_loader->group, handle_get(appendix)) : nullptr;
+    }
+    const Class *made = call->appendix ? object_class(reference_decode(*call->appendix)) : core.object;
+    return call->adapter && !class_is_subtype(made, known_class(thread, &handle_class)) &&
+           selection_allows(made);
 }
 
 static void link_calls(Copier *copier, Class *class, Bytes calls)
@@ -45,8 +60,8 @@ static void link_calls(Copier *copier, Class *class, Bytes calls)
         uint32_t bci = (uint32_t)reader_number(&reader);
         MethodBody *body =
             method < class->method_count ? method_decode(copier->thread, &class->methods[method]) : nullptr;
-        const LinkedCall *call = body ? body_linked_call(body, bci) : nullptr;
-        if (call && links_purely(body, bci) && resolve_call(copier->thread, body, bci).method)
+        LinkedCall *call = body ? body_linked_call(body, bci) : nullptr;
+        if (call && link_if_archivable(copier->thread, body, call))
             number_map_put(copier->arena, &copier->wanted_calls, (uintptr_t)call, true);
         thread_take_exception(copier->thread);
     }

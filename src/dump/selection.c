@@ -92,10 +92,8 @@ static bool has_trivial_initializer(const Class *class)
 /* The classes that java.lang.invoke generates hold only what they were defined with. */
 static bool is_generated(const Class *class)
 {
-    return !class->is_trusted || strstr(class->name->text, "BoundMethodHandle$Species_");
+    return !class->is_trusted || class->is_hidden || strstr(class->name->text, "BoundMethodHandle$Species_");
 }
-
-static bool may_be_initialized(const Class *class);
 
 /* javac makes such a class for a switch on an enum. */
 static bool maps_archived_enums(const Class *class)
@@ -108,12 +106,12 @@ static bool maps_archived_enums(const Class *class)
             continue;
         const Class *mapped =
             loader_find_loaded(boot_loader, class_constant_name(class, constant_first(&class->file, i)));
-        has_maps = mapped && may_be_initialized(mapped);
+        has_maps = mapped && selection_allows(mapped);
     }
     return has_maps;
 }
 
-static bool may_be_initialized(const Class *class)
+bool selection_allows(const Class *class)
 {
     bool is_chosen =
         (is_listed(ROW_INITIALIZED, class, nullptr) && !is_listed(ROW_EXCLUDED, class, nullptr)) ||
@@ -123,10 +121,10 @@ static bool may_be_initialized(const Class *class)
     if (class_is_interface(class) || !class->super)
         return true;
     for (uint32_t i = 0; i < class->secondary_count; i++) {
-        if (interface_has_instance_code(class->secondaries[i]) && !may_be_initialized(class->secondaries[i]))
+        if (interface_has_instance_code(class->secondaries[i]) && !selection_allows(class->secondaries[i]))
             return false;
     }
-    return may_be_initialized(class->super);
+    return selection_allows(class->super);
 }
 
 void selection_initialize(Copier *copier)
@@ -140,7 +138,7 @@ void selection_initialize(Copier *copier)
             HANDLE_SCOPE(copier->thread);
             Class *class = VECTOR_POP(&fresh);
             CHECK(class_link(copier->thread, class));
-            if (!class->file.bytes || !may_be_initialized(class))
+            if (!class->file.bytes || !selection_allows(class))
                 continue;
             if (!class_initialize(copier->thread, class))
                 FATAL("%s cannot be initialized for the archive", class->name->text);

@@ -50,6 +50,9 @@ ClassVector snapshot_prepare(Copier *copier, const Training *training);
 /* Loads the classes that must be there, and adds them to `roots`. */
 void selection_load(Copier *copier, ClassVector *roots);
 
+/* Whether the class may be archived initialized. */
+bool selection_allows(const Class *class);
+
 /* Initializes every loaded class that may be archived so. */
 void selection_initialize(Copier *copier);
 void selection_find_foreign_objects(Copier *copier);

@@ -15,10 +15,6 @@
 
 static Arena arena = { .account = MEMORY_OTHER };
 
-/* The initializers of dump/selection.def read these. */
-static const char *const archived_properties[] = { "java.lang.invoke.", "jdk.invoke.", "jdk.internal.lambda.",
-                                                   "jdk.methodHandle" };
-
 /* What is to be written when the run ends. */
 static const char *profile_output;
 static const char *archive_output;
@@ -75,6 +71,13 @@ static const char *shared_archive_file(void)
     exit(assembly_run(&assembly) ? 0 : 1);
 }
 
+/* The archived initializers have read these properties, and the VM's own linking never does. */
+static bool steers_method_handles(void)
+{
+    return property_has_prefix("java.lang.invoke.", "") || property_has_prefix("jdk.invoke.", "") ||
+           property_has_prefix("jdk.internal.lambda.", "");
+}
+
 static const char *snapshot_obstacle(void)
 {
     if ((uintptr_t)image_mapping().bytes != MODULE_IMAGE_ADDRESS)
@@ -87,11 +90,7 @@ static const char *snapshot_obstacle(void)
         return "the JDK's classes are to be verified";
     if (!flags.EnableFinalization)
         return "finalization is disabled";
-    for (size_t i = 0; i < COUNT_OF(archived_properties); i++) {
-        if (property_has_prefix(archived_properties[i], ""))
-            return arena_format(&arena, "a property %s* is set", archived_properties[i]);
-    }
-    return nullptr;
+    return steers_method_handles() ? "a property of java.lang.invoke is set" : nullptr;
 }
 
 static const char *try_archive(const char *path)
@@ -134,6 +133,7 @@ const char *archives_start(void)
         return complaint;
     if (flags.DumpSharedSpaces || mode_is("create"))
         make_archive_and_exit();
+    flags.SpinCallSites &= !steers_method_handles();
     if (mode_is("off"))
         flags.UseSharedSpaces = false;
     else

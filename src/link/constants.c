@@ -70,6 +70,15 @@ static Handle static_arguments(Thread *thread, Class *user, const uint8_t *index
     return array;
 }
 
+const uint8_t *bootstrap_row(const Class *user, uint16_t index)
+{
+    const uint8_t *row =
+        class_file_attribute(&user->file, user->file.attributes, "BootstrapMethods").bytes + 2;
+    for (uint32_t i = constant_first(&user->file, index); i > 0; i--)
+        row += 4 + (size_t)read_u2(row + 2) * 2;
+    return row;
+}
+
 bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values[BOOTSTRAP_VALUE_COUNT])
 {
     /* A dynamic constant may name itself among its arguments. */
@@ -77,10 +86,7 @@ bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values
         throw_stack_overflow(thread);
         return false;
     }
-    const uint8_t *row =
-        class_file_attribute(&user->file, user->file.attributes, "BootstrapMethods").bytes + 2;
-    for (uint32_t i = constant_first(&user->file, index); i > 0; i--)
-        row += 4 + (size_t)read_u2(row + 2) * 2;
+    const uint8_t *row = bootstrap_row(user, index);
     NameAndType member = constant_name_and_type(user, index);
     values[0].handle = class_mirror_handle(user);
     values[1].handle = handle_new(thread, resolve_object_constant(thread, user, read_u2(row)));

@@ -82,6 +82,7 @@ static bool choose_name(Definer *definer)
     draft->access = definer->parsed.access;
     draft->is_hidden = definition->is_hidden;
     draft->is_trusted = definition->is_trusted;
+    draft->is_type_checked = definition->is_trusted && definition->is_hidden;
     draft->is_secondary = class_is_interface(draft);
     return true;
 }
@@ -115,7 +116,7 @@ static void keep_file(Definer *definer)
     Class *draft = &definer->draft;
     MetadataArena *metadata = &draft->group->metadata;
     ClassFile file = definer->parsed.file;
-    if (!draft->is_trusted)
+    if (!draft->is_trusted || draft->is_hidden)
         file.bytes = metadata_copy(metadata, file.bytes, file.length);
     file.constant_offsets =
         metadata_copy(metadata, file.constant_offsets, file.constant_count * sizeof(uint32_t));

@@ -34,7 +34,7 @@ Class *loader_load_type(Thread *thread, Loader *loader, const char *descriptor);
 
 typedef struct {
     Loader *loader;
-    const uint8_t *bytes; /* copied, unless trusted */
+    const uint8_t *bytes; /* copied, unless trusted and not hidden */
     uint32_t length;
     const Symbol *name; /* the name that it must have, or null; of a hidden class, the name to give it */
     const char *source;

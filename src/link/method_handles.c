@@ -6,6 +6,7 @@
 #include "link/loader.h"
 #include "link/resolve.h"
 #include "link/snapshot.h"
+#include "link/spin/spin.h"
 
 #define NATIVES "java/lang/invoke/MethodHandleNatives"
 
@@ -199,7 +200,11 @@ static Method *find_adapter(Thread *thread, const MethodBody *body, uint32_t bci
         appendix->slot = archived->appendix;
         return archived->adapter;
     }
-    return ask_library(thread, body, bci, appendix);
+    const uint8_t *instruction = body->code.bytes + bci;
+    Method *spun = *instruction == OP_INVOKEDYNAMIC
+                       ? spin_call_site(thread, body->method->holder, read_u2(instruction + 1), appendix)
+                       : nullptr;
+    return spun ? spun : ask_library(thread, body, bci, appendix);
 }
 
 bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)

@@ -25,3 +25,6 @@ Handle method_type_for(Thread *thread, Class *user, const Symbol *descriptor);
  * the caller, the bootstrap method, the name, the type and the static arguments. */
 constexpr uint32_t BOOTSTRAP_VALUE_COUNT = 5;
 bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values[BOOTSTRAP_VALUE_COUNT]);
+
+/* For a dynamic constant: the bootstrap method's constant, a count, and that many arguments' constants. */
+const uint8_t *bootstrap_row(const Class *user, uint16_t index);

@@ -60,6 +60,7 @@ bool snapshot_initialize_classes(Thread *thread)
 
 void snapshot_forget_modules(void)
 {
+    static KnownField module_field = KNOWN_FIELD("java/lang/Class", "module");
     SymbolMap archived = boot_loader->packages;
     boot_loader->packages = (SymbolMap){};
     uint32_t position = 0;
@@ -72,6 +73,8 @@ void snapshot_forget_modules(void)
         symbol_map_put(&boot_loader->packages, package->name, value);
     }
     *java_base = (Module){ .name = java_base->name, .loader = boot_loader };
+    for (const Class *class = newest_class; class; class = class->next_loaded)
+        *object_slot(class_mirror(class), known_offset(&module_field)) = (Reference){};
     has_forgotten_modules = true;
 }
 

@@ -123,7 +123,7 @@ bool class_verify(Thread *thread, Class *class)
 {
     bool is_local = class->is_trusted || class->loader == boot_loader;
     if (!(is_local ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote) ||
-        !class->method_count)
+        !class->method_count || class->is_type_checked)
         return true;
     LOG(VERIFICATION, INFO, "Verifying class %s", class->name->text);
     return class->file.major_version < FIRST_STACK_MAP_VERSION ? class_verify_by_inference(thread, class)

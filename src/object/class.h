@@ -169,7 +169,7 @@ struct Class {
     AccessFlags access; /* from the class file's header; Class.modifiers may differ */
     bool is_record;
     bool is_type_checked; /* by its stack maps */
-    bool is_trusted;      /* from the JDK's image */
+    bool is_trusted;      /* from the JDK's image, or written by the VM */
     bool is_in_hierarchy;
 
     ClassFile file; /* empty for arrays and primitive types */
