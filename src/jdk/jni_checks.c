@@ -1,4 +1,5 @@
 /* jni_checks.c: -Xcheck:jni. A second function table checks each call against its rule, and then makes it. */
+#include "archive/archive.h"
 #include "classfile/names.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
@@ -118,7 +119,8 @@ static const char *check_reference(const Thread *thread, const Rule *rule, char 
 
 static bool is_metadata(const void *id)
 {
-    return (uintptr_t)id >= METADATA_LOWEST && (uintptr_t)id < CODE_CACHE_LOWEST;
+    return (uintptr_t)id >= (snapshot ? SNAPSHOT_LOWEST : METADATA_LOWEST) &&
+           (uintptr_t)id < CODE_CACHE_LOWEST;
 }
 
 /* The first argument is the class or the instance that the member is used with. */
