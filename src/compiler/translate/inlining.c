@@ -1,19 +1,22 @@
 /* inlining.c: which calls to inline. A callee may be larger the more often its site runs. */
 #include "compiler/translate/translator.h"
 
-/* In bytes of bytecode. */
+/* In bytes of the bytecode that has been seen to run. */
 constexpr uint32_t TRIVIAL_SIZE = 12;
-constexpr uint32_t SMALL_SIZE = 35;
-constexpr uint32_t WARM_SIZE = 100;
-constexpr uint32_t HOT_SIZE = 325;
-constexpr uint32_t TOTAL_SIZE = 6000;
+constexpr float SMALL_SIZE = 35;
+constexpr float WARM_SIZE = 70;
+constexpr float HOT_SIZE = 200;
+constexpr float LOOP_SIZE = 600;
+constexpr float TOTAL_SIZE = 2500;
 
 /* In runs of the site for each entry of the compiled method. */
 constexpr float COLD_FREQUENCY = 0.002F;
 constexpr float WARM_FREQUENCY = 0.05F;
 constexpr float HOT_FREQUENCY = 0.2F;
+constexpr float LOOP_FREQUENCY = 4;
+constexpr float KNOWN_OBJECT_BONUS = 5;
 
-constexpr uint32_t COMPILED_SIZE_LIMIT = 2500; /* bytes of machine code */
+constexpr float COMPILED_SIZE_LIMIT = 1600; /* bytes of machine code */
 constexpr uint32_t DEPTH_LIMIT = 15;
 constexpr uint32_t NESTING_LIMIT = 80;
 constexpr uint32_t RECURSION_LIMIT = 1;
@@ -37,23 +40,34 @@ static uint32_t count_recursion(const Translator *translator, MethodId method)
     return count;
 }
 
-/* Inlining may let such an object stay out of the heap, or fold the calls on it. */
-static bool passes_fresh_object(const Call *call)
+/* The callee's own code cannot keep such an argument out of the heap, or fold the calls on it. */
+static bool passes_known_object(Translator *translator, const Call *call)
 {
     for (uint32_t i = 0; i < call->argument_count; i++) {
-        if (call->arguments[i]->op == IR_NEW)
+        const Node *argument = call->arguments[i];
+        if (argument->op == IR_NEW || argument->op == IR_BOX)
+            return true;
+        if (argument->type == TYPE_REFERENCE && node_is_constant(argument) && argument->constant &&
+            !oracle_object(translator->oracle, node_object(argument))->mirrored.index &&
+            strcmp(oracle_class(translator->oracle, argument->object.class)->name, "java/lang/String") != 0)
             return true;
     }
     return false;
 }
 
-static uint32_t size_limit(const Call *call, float frequency)
+static float size_limit(float worth)
 {
-    if (frequency < COLD_FREQUENCY)
+    if (worth < COLD_FREQUENCY)
         return TRIVIAL_SIZE;
-    if (frequency < WARM_FREQUENCY)
-        return passes_fresh_object(call) ? WARM_SIZE : SMALL_SIZE;
-    return frequency < HOT_FREQUENCY ? WARM_SIZE : HOT_SIZE;
+    if (worth < WARM_FREQUENCY)
+        return SMALL_SIZE;
+    return worth < HOT_FREQUENCY ? WARM_SIZE : worth < LOOP_FREQUENCY ? HOT_SIZE : LOOP_SIZE;
+}
+
+/* What is left of a budget for a site: the more it is worth, the longer it may go on taking. */
+static float share_of_budget(float worth)
+{
+    return worth < HOT_FREQUENCY ? 0.4F : worth < LOOP_FREQUENCY ? 1 : 3;
 }
 
 static bool is_exception_constructor(Translator *translator, const MethodInfo *callee)
@@ -98,12 +112,16 @@ InliningDecision inlining_decide(Translator *translator, const Call *call, float
         return accept_because("trivial", true);
     if (caller->depth >= DEPTH_LIMIT)
         return refuse("too deep");
-    if (callee->code_length > size_limit(call, frequency))
+    float worth = frequency * (passes_known_object(translator, call) ? KNOWN_OBJECT_BONUS : 1);
+    if ((float)callee->code_length > size_limit(worth) * 4)
         return refuse("too large for its frequency");
-    if (translator->inlined_bytes + callee->code_length > TOTAL_SIZE)
+    float size = (float)translate_live_size(translator, call->method);
+    if (size > size_limit(worth))
+        return refuse("too large for its frequency");
+    if ((float)translator->live_bytes + size > TOTAL_SIZE * share_of_budget(worth))
         return refuse("the caller is large enough");
     uint32_t compiled_size = oracle_method_profile(translator->oracle, call->method)->optimized_size;
-    if (compiled_size > (frequency < HOT_FREQUENCY ? COMPILED_SIZE_LIMIT / 4 : COMPILED_SIZE_LIMIT))
+    if ((float)compiled_size > COMPILED_SIZE_LIMIT * share_of_budget(worth))
         return refuse("already compiled into large code");
     return accept_because("frequent", false);
 }

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t *live;     /* by bci, `word_count` words */
     uint32_t word_count;
     FlowOrder from_start;
+    uint32_t live_size; /* for the translator: 0 until it has been measured */
 } MethodFlow;
 
 MethodFlow *method_flow_create(Compilation *compilation, const Bytecode *code);

@@ -13,7 +13,7 @@ constexpr uint32_t RECOMPILATION_LIMIT = 12;
 constexpr uint32_t EXPECTED_NODES = 1024;
 constexpr float ASSUMED_TRIPS = 4;
 
-static const MethodFlow *flow_of(Translator *translator, MethodId method)
+static MethodFlow *flow_of(Translator *translator, MethodId method)
 {
     while (translator->flows.count <= method.index)
         VECTOR_PUSH(translator->arena, &translator->flows, nullptr);
@@ -22,6 +22,40 @@ static const MethodFlow *flow_of(Translator *translator, MethodId method)
         *flow =
             method_flow_create(translator->graph->compilation, oracle_bytecode(translator->oracle, method));
     return *flow;
+}
+
+static bool was_followed(Translator *translator, MethodId method, const Bytecode *code,
+                         const CodeBlock *block, uint32_t target)
+{
+    uint32_t last = block->start;
+    while (last + bytecode_length(code->bytes, last) < block->end)
+        last += bytecode_length(code->bytes, last);
+    if (opcode_table[code->bytes[last]].flow != FLOW_BRANCH)
+        return true;
+    BranchProfile profile = oracle_branch_profile(translator->oracle, method, last);
+    return (uint64_t)profile.taken + profile.not_taken < SAMPLE_MINIMUM ||
+           (target == block->end ? profile.not_taken : profile.taken) > 0;
+}
+
+uint32_t translate_live_size(Translator *translator, MethodId method)
+{
+    MethodFlow *flow = flow_of(translator, method);
+    if (flow->live_size)
+        return flow->live_size;
+    BitSet reached = bit_set_create(translator->arena, flow->blocks.count);
+    bit_set_add(reached, 0);
+    VECTOR_FOR_EACH (number, &flow->from_start.blocks) {
+        const CodeBlock *block = &flow->blocks.items[*number];
+        if (!bit_set_has(reached, *number))
+            continue;
+        flow->live_size += block->end - block->start;
+        for (uint32_t i = 0; i < block->normal_count; i++) {
+            uint16_t successor = block->successors.items[i];
+            if (was_followed(translator, method, flow->code, block, flow->blocks.items[successor].start))
+                bit_set_add(reached, successor);
+        }
+    }
+    return flow->live_size;
 }
 
 static Activation activation_create(Translator *translator, MethodId method)
@@ -281,6 +315,7 @@ void translate_inlined(Translator *translator, const Call *call, bool is_forced)
 {
     Activation *caller = translator->activation;
     Activation callee = activation_create(translator, call->method);
+    translator->live_bytes += is_forced ? 0 : translate_live_size(translator, call->method);
     callee.caller = caller;
     callee.caller_state = translate_state(translator, caller->top, RESUME_AFTER_CALL);
     callee.returns = call->outcomes;

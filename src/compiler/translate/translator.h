@@ -69,6 +69,7 @@ typedef struct {
     Activation *activation;
     VECTOR(MethodFlow *) flows; /* by MethodId */
     uint32_t inlined_bytes;
+    uint32_t live_bytes; /* likewise, but only what the profiles saw run, and without forced inlining */
     bool changes_current_thread;
 } Translator;
 
@@ -138,6 +139,9 @@ static inline uint16_t translator_index(const Translator *translator)
 /* ---- methods.c ---- */
 
 void translate_bytecode(Graph *graph);
+
+/* How many bytes of the method its profile has seen run. */
+uint32_t translate_live_size(Translator *translator, MethodId method);
 void translate_inlined(Translator *translator, const Call *call, bool is_forced);
 
 /* Ends the current block with an edge to `bci` in the activation's method, with its frame as it is. */
