@@ -176,6 +176,15 @@ static bool awaits_optimizer(const MethodTiering *tiering)
            (level == PROFILING_LEVEL || !can_compile(tiering));
 }
 
+/* Code that starts at the method's entry knows more than a loop version, so that is not relied on for long.
+ */
+static uint32_t calls_with_loops(const Step *step)
+{
+    constexpr uint32_t HASTE = 32;
+    uint32_t calls = step->limits.to_optimize_with_loops.calls;
+    return step->tiering->loop_versions ? calls / HASTE : calls;
+}
+
 static uint32_t calls_until_next_step(const Step *step)
 {
     const MethodTiering *tiering = step->tiering;
@@ -187,8 +196,7 @@ static uint32_t calls_until_next_step(const Step *step)
         if (tiering->is_queued)
             return QUEUED_CALL_COUNTDOWN;
         bool loops_enough = tiering->calls + tiering->loops >= limits->to_optimize_with_loops.loops;
-        return remaining((loops_enough ? limits->to_optimize_with_loops : limits->to_optimize).calls,
-                         tiering->calls);
+        return remaining(loops_enough ? calls_with_loops(step) : limits->to_optimize.calls, tiering->calls);
     }
     if (!can_compile(tiering))
         return NEVER;
@@ -281,7 +289,7 @@ static bool deserves_optimizing(const Step *step)
 {
     const MethodTiering *tiering = step->tiering;
     return tiering->calls >= step->limits.to_optimize.calls ||
-           (tiering->calls >= step->limits.to_optimize_with_loops.calls &&
+           (tiering->calls >= calls_with_loops(step) &&
             tiering->calls + tiering->loops >= step->limits.to_optimize_with_loops.loops);
 }
 

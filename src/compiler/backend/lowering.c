@@ -1,4 +1,5 @@
 /* lowering.c: the last rewrites before selection, each towards something that the processor does at once. */
+#include "compiler/answer_log.h"
 #include "compiler/backend/machine.h"
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
@@ -165,6 +166,19 @@ static Node *fold_unsigned_load(const Lowerer *lowerer, const Node *mask)
     return load;
 }
 
+/* Not earlier, since escape analysis can merge a box only with other boxes. */
+static Node *find_cached_box(Graph *graph, const Node *box)
+{
+    ObjectId cache = node_object(box->inputs[2]);
+    uint64_t index = (uint64_t)(box->inputs[1]->constant - LOWEST_CACHED_BOX);
+    if (!node_is_constant(box->inputs[1]) ||
+        index >= (uint64_t)oracle_object(graph->oracle, cache)->array_length)
+        return nullptr;
+    return graph_constant(
+        graph, TYPE_REFERENCE,
+        ORACLE_ASK(graph->oracle, Constant, ELEMENT_VALUE, cache.index, (uint32_t)index)->bits);
+}
+
 /* ---- Tests ---- */
 
 static void fold_bit_test(const Lowerer *lowerer, Node *test)
@@ -223,6 +237,8 @@ static void lower_block(Lowerer *lowerer, Block *block)
         node_resolve_inputs(node);
         if (node->op == IR_DIVIDE || node->op == IR_REMAINDER)
             node->replacement = lower_division(lowerer, node);
+        if (node->op == IR_BOX)
+            node->replacement = find_cached_box(lowerer->graph, node);
         if (node->op == IR_AND)
             node->replacement = fold_unsigned_load(lowerer, node);
         if (node_is(node, IS_ACCESS)) {

@@ -136,10 +136,30 @@ static Node *find_equivalent(Builder *builder, Node *node)
     return number_value(builder, node);
 }
 
+/* A monitor that is released and taken again at once may as well be kept. */
+static bool cancel_unlock(Block *block, const Node *lock)
+{
+    constexpr uint32_t REACH = 6;
+    for (uint32_t i = block->nodes.count; i > 0 && block->nodes.count - i < REACH; i--) {
+        Node **node = &block->nodes.items[i - 1];
+        if ((*node)->op == IR_UNLOCK && (*node)->inputs[0] == lock->inputs[0] &&
+            (*node)->constant == lock->constant) {
+            *node = nullptr;
+            node_vector_compact(&block->nodes);
+            return true;
+        }
+        if (!node_is(*node, IS_REMOVABLE) || (*node)->state)
+            break;
+    }
+    return false;
+}
+
 Node *builder_add(Builder *builder, Node *node)
 {
     if (node->op == IR_GUARD)
         return add_guard(builder, node);
+    if (node->op == IR_LOCK && cancel_unlock(builder->block, node))
+        return nullptr;
     Node *equivalent = find_equivalent(builder, node);
     if (equivalent)
         return equivalent;

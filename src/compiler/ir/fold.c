@@ -406,8 +406,9 @@ static Test fold_floating_test(Graph *graph, Test test)
     return constant_test(graph, holds_for(test.relation, (left > right) - (left < right), 0));
 }
 
-static Test fold_test_once(Graph *graph, Test test)
+static Test fold_test_once(Builder *builder, Test test)
 {
+    Graph *graph = builder->graph;
     Node *left = test.left;
     Node *right = test.right;
     if (relation_is_subtype_test(test.relation)) {
@@ -425,6 +426,12 @@ static Test fold_test_once(Graph *graph, Test test)
         return (Test){ test.relation, as_int(graph, left), as_int(graph, right) };
     if (!node_is_constant(right))
         return test;
+    /* x % 2^n == 0  =>  x & (2^n - 1) == 0 */
+    if (has_constant_right(left, IR_REMAINDER) && is_power_of_two(left->inputs[1]->constant) &&
+        !right->constant && (test.relation == WHEN_EQUAL || test.relation == WHEN_NOT_EQUAL))
+        return (Test){ test.relation,
+                       build_with_constant(builder, IR_AND, left->inputs[0], left->inputs[1]->constant - 1),
+                       right };
     if (left->op == IR_ORDER)
         return unwrap_order(graph, test);
     if (left->op == IR_TEST)
@@ -437,7 +444,7 @@ static Test fold_test_once(Graph *graph, Test test)
 Test fold_test(Builder *builder, Test test)
 {
     for (;;) {
-        Test folded = fold_test_once(builder->graph, test);
+        Test folded = fold_test_once(builder, test);
         if (folded.left == test.left)
             return folded;
         test = folded;

@@ -5,6 +5,8 @@
 
 /* Does nothing unless the graph's `needs_simplifying` is set. */
 void simplify(Graph *graph);
+void peel_loops(Graph *graph);
+void duplicate_merges(Graph *graph);
 void remove_allocations(Graph *graph);
 void remove_checkpoints(Graph *graph);
 void make_selects(Graph *graph);

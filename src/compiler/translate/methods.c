@@ -278,6 +278,7 @@ static void translate_from_start(Translator *translator, Node *const *arguments,
                           ? graph_constant(graph, TYPE_REFERENCE,
                                            oracle_mirror(graph->oracle, activation->info->holder).index)
                           : arguments[0];
+        activation->lock_owner = owner;
         Node *lock = NODE(graph, IR_LOCK, TYPE_VOID, owner);
         lock->constant = LOCK_METHOD;
         lock->state = translate_state(translator, activation->top, RESUME_AT_ENTRY);
@@ -290,7 +291,8 @@ void translate_unlock_method(Translator *translator, const Activation *activatio
 {
     if (!(activation->info->access & ACCESS_SYNCHRONIZED))
         return;
-    Node *unlock = NODE(translator->graph, IR_UNLOCK, TYPE_VOID, graph_null(translator->graph));
+    Node *unlock = NODE(translator->graph, IR_UNLOCK, TYPE_VOID,
+                        activation->lock_owner ? activation->lock_owner : graph_null(translator->graph));
     unlock->constant = LOCK_METHOD;
     builder_add(&translator->builder, unlock);
 }

@@ -2,7 +2,7 @@
 #include "compiler/translate/translator.h"
 
 /* With more outcomes than this, the instruction that follows is not copied for each. */
-constexpr uint32_t THREADING_LIMIT = 12;
+constexpr uint32_t THREADING_LIMIT = 24;
 
 FrameState *translate_state(Translator *translator, uint32_t top, Resumption resumption)
 {
@@ -155,6 +155,7 @@ static bool is_worth_copying(const Activation *activation, uint32_t bci)
     case OP_IFEQ ... OP_IFLE:
     case OP_IFNULL:
     case OP_IFNONNULL:
+    case OP_TABLESWITCH ... OP_LOOKUPSWITCH:
         return true;
     case OP_IRETURN:
     case OP_ARETURN:

@@ -48,6 +48,7 @@ typedef struct Activation {
     const MethodProfile *profile;
     Junction *junctions;    /* by block */
     OutcomeVector *returns; /* null for the root */
+    Node *lock_owner;       /* of a synchronized method, unless it was entered in a loop */
     float frequency;        /* of its entry */
     uint32_t depth;         /* not counting forced inlining */
     uint32_t nesting;

@@ -9,6 +9,8 @@ typedef struct {
     Loop *loop;
     Block *preheader;
     uint32_t tested; /* the mark of the references that some test left in the loop is about */
+    bool may_unswitch;
+    const Node *invariant_branch; /* which the loop is about to be unswitched on */
     CountedLoop counted;
     Linear last_iteration; /* that passes the test; negative if none does */
     bool is_counter_sound;

@@ -9,6 +9,9 @@
 #include "compiler/passes/loops/hoister.h"
 #include "compiler/passes/passes.h"
 
+constexpr uint32_t UNSWITCH_LIMIT = 4; /* loops in one round */
+constexpr uint32_t UNSWITCH_ROUNDS = 2;
+
 bool may_predicate(const Hoister *hoister, TrapReason reason)
 {
     const FrameState *state = hoister->preheader->entry_state;
@@ -35,7 +38,9 @@ bool runs_every_iteration(const Hoister *hoister, const Block *block)
 
 bool is_worth_leaving(const Hoister *hoister, const Block *block)
 {
-    return block->loop == hoister->loop && block->frequency > hoister->preheader->frequency * 0.95F;
+    return block->loop == hoister->loop &&
+           (!hoister->invariant_branch || runs_every_iteration(hoister, block)) &&
+           block->frequency > hoister->preheader->frequency * 0.95F;
 }
 
 /* ---- Invariants ---- */
@@ -169,30 +174,50 @@ static void hoist_invariants(Hoister *hoister, Block *block)
         }
     }
     node_vector_compact(&block->nodes);
+    if (hoister->may_unswitch && !hoister->invariant_branch &&
+        loop_should_unswitch(hoister->graph, hoister->loop, block_terminator(block)))
+        hoister->invariant_branch = block_terminator(block);
 }
 
 static void optimize_loop(Hoister *hoister, Loop *loop)
 {
     Block **blocks = hoister->graph->blocks.items;
     hoister->loop = loop;
+    hoister->invariant_branch = nullptr;
     hoister->preheader = loop_preheader(loop);
     hoister->tested = graph_new_mark(hoister->graph);
     Node *jump = VECTOR_POP(&hoister->preheader->nodes);
     builder_resume(&hoister->builder, hoister->preheader);
     for (uint32_t i = loop->header->id; i <= loop->last->id; i++)
         hoist_invariants(hoister, blocks[i]);
-    remove_counter_checks(hoister);
+    if (!hoister->invariant_branch)
+        remove_counter_checks(hoister);
     builder_end(&hoister->builder, jump);
+}
+
+/* Returns whether any loop was unswitched, whose copies then have more to give up. */
+static bool optimize_loops(Graph *graph, bool may_unswitch)
+{
+    graph_summarize_loops(graph);
+    Hoister hoister = { .graph = graph, .builder = builder_create(graph, 0) };
+    const Node *branches[UNSWITCH_LIMIT];
+    uint32_t count = 0;
+    for (uint32_t i = graph->loops.count; i-- > 0;) {
+        hoister.may_unswitch = may_unswitch && count < UNSWITCH_LIMIT;
+        optimize_loop(&hoister, graph->loops.items[i]);
+        if (hoister.invariant_branch)
+            branches[count++] = hoister.invariant_branch;
+    }
+    graph_resolve(graph);
+    for (uint32_t i = 0; i < count; i++)
+        loop_unswitch(graph, branches[i]);
+    graph->needs_simplifying = true;
+    return count > 0;
 }
 
 void hoist_from_loops(Graph *graph)
 {
-    if (graph->loops.count == 0)
-        return;
-    graph_summarize_loops(graph);
-    Hoister hoister = { .graph = graph, .builder = builder_create(graph, 0) };
-    for (uint32_t i = graph->loops.count; i-- > 0;)
-        optimize_loop(&hoister, graph->loops.items[i]);
-    graph_resolve(graph);
-    graph->needs_simplifying = true;
+    for (uint32_t round = 0; graph->loops.count > 0 && optimize_loops(graph, round < UNSWITCH_ROUNDS);
+         round++)
+        simplify(graph);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/builder.h"
+#include "compiler/ir/cloning.h"
 
 /* A loop that goes on only while `counter + offset` stands in `relation` to `limit`. */
 typedef struct {
@@ -59,6 +60,13 @@ static inline Linear linear_constant(int64_t constant)
 {
     return (Linear){ .constant = constant };
 }
+
+/* ---- peeling.c ---- */
+
+bool loop_should_unswitch(const Graph *graph, const Loop *loop, const Node *branch);
+
+/* Makes the branch before the loop, with a copy of the loop for each way. Simplifying does the rest. */
+void loop_unswitch(Graph *graph, const Node *branch);
 
 /* ---- expansion.c ---- */
 

@@ -205,9 +205,7 @@ static void remove_range_checks(Hoister *hoister, Block *block)
 static void remove_brief_poll(Hoister *hoister)
 {
     const Loop *loop = hoister->loop;
-    uint32_t size = 0;
-    for (uint32_t i = loop->header->id; i <= loop->last->id; i++)
-        size += hoister->graph->blocks.items[i]->nodes.count;
+    uint32_t size = loop_node_count(hoister->graph, loop);
     if (!loop->is_innermost || loop->is_opaque || size > BRIEF_BODY ||
         loop_trips(loop) > BRIEF_PROFILED_TRIPS || loop_preheader(loop)->frequency < 0.1F ||
         !make_counter_sound(hoister) ||

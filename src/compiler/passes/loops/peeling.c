@@ -1,0 +1,111 @@
+/* peeling.c: the loop transformations that copy a whole body: peeling, complete unrolling and unswitching. */
+#include "compiler/ir/cloning.h"
+#include "compiler/passes/loops/loops.h"
+#include "compiler/passes/passes.h"
+
+constexpr uint32_t PEELED_SIZE = 200;
+constexpr uint32_t UNROLLED_SIZE = 160;
+constexpr int64_t UNROLLED_TRIPS = 8;
+constexpr uint32_t PEEL_LIMIT = 24;
+constexpr uint32_t UNSWITCHED_SIZE = 120;
+constexpr float UNSWITCHED_TRIPS = 4;
+constexpr float LEAST_FREQUENCY = 0.5F;
+
+/* The copy runs first, and its latch becomes the preheader. */
+static void peel(Graph *graph, const Loop *loop)
+{
+    Block *header = loop->header;
+    Block *preheader = loop_preheader(loop);
+    Clone clone = clone_region(graph, loop_blocks(graph, loop));
+    Block *first = clone.blocks[header->id];
+    Block *latch = clone.blocks[loop_latch(loop)->id];
+    for (uint32_t i = 0; i < header->phis.count; i++)
+        header->phis.items[i]->inputs[0] = first->phis.items[i]->inputs[1];
+    block_remove_predecessor(first, 1);
+    block_redirect(preheader, first);
+    block_redirect(latch, header);
+    header->predecessors.items[0] = latch;
+    VECTOR_FOR_EACH (node, &latch->nodes) {
+        if ((*node)->op == IR_POLL && node + 2 == latch->nodes.items + latch->nodes.count) {
+            latch->entry_state = (*node)->state;
+            *node = nullptr;
+        }
+    }
+    node_vector_compact(&latch->nodes);
+    graph_analyze(graph);
+}
+
+static bool starts_real_but_goes_on_fresh(const Loop *loop)
+{
+    VECTOR_FOR_EACH (phi, &loop->header->phis) {
+        Operation next = (*phi)->inputs[1]->op;
+        if ((next == IR_NEW || next == IR_BOX) && (*phi)->inputs[0]->op != next && !loop->is_opaque &&
+            !(loop->stored & alias_set(alias_of_array(KIND_REFERENCE))))
+            return true;
+    }
+    return false;
+}
+
+static uint32_t count_peels(Graph *graph, Loop *loop)
+{
+    uint32_t size = loop_node_count(graph, loop);
+    if (!loop->is_innermost || size > PEELED_SIZE || loop->header->frequency < LEAST_FREQUENCY)
+        return 0;
+    CountedLoop counted = loop_find_counter(loop);
+    const Node *first = counted.counter ? counted.counter->inputs[0] : nullptr;
+    if (first && first->type == TYPE_INT && node_is_constant(first) && node_is_constant(counted.limit) &&
+        !counted.offset && counted.relation != WHEN_NOT_EQUAL) {
+        int64_t distance = counted.limit->constant - first->constant;
+        int64_t trips =
+            distance / counted.stride + ((counted.relation & WHEN_EQUAL) || distance % counted.stride);
+        if (trips > 0 && trips <= UNROLLED_TRIPS && trips * size <= UNROLLED_SIZE)
+            return (uint32_t)trips;
+    }
+    return loop_trips(loop) >= UNSWITCHED_TRIPS && starts_real_but_goes_on_fresh(loop);
+}
+
+void peel_loops(Graph *graph)
+{
+    BlockVector headers = {};
+    graph_summarize_loops(graph);
+    VECTOR_FOR_EACH (loop, &graph->loops) {
+        uint32_t count = count_peels(graph, *loop);
+        for (uint32_t i = headers.count + count <= PEEL_LIMIT ? count : 0; i > 0; i--)
+            VECTOR_PUSH(graph->arena, &headers, (*loop)->header);
+    }
+    VECTOR_FOR_EACH (header, &headers)
+        peel(graph, (*header)->loop);
+}
+
+/* ---- Unswitching ---- */
+
+bool loop_should_unswitch(const Graph *graph, const Loop *loop, const Node *branch)
+{
+    return branch->op == IR_BRANCH && loop->is_innermost && !loop->is_opaque &&
+           loop_is_invariant(loop, branch->inputs[0]) && loop_is_invariant(loop, branch->inputs[1]) &&
+           branch->block->frequency * 4 > loop->header->frequency &&
+           loop->header->frequency > LEAST_FREQUENCY && loop_trips(loop) >= UNSWITCHED_TRIPS &&
+           loop_node_count(graph, loop) <= UNSWITCHED_SIZE;
+}
+
+void loop_unswitch(Graph *graph, const Node *branch)
+{
+    const Loop *loop = branch->block->loop;
+    Block *preheader = loop_preheader(loop);
+    float probability = branch->block->successors.items[0]->probability;
+    Block *headers[] = { loop->header,
+                         clone_region(graph, loop_blocks(graph, loop)).blocks[loop->header->id] };
+    preheader->nodes.count--;
+    preheader->successors.count = 0;
+    block_append(graph, preheader, node_copy(graph, branch));
+    for (uint32_t i = 0; i < COUNT_OF(headers); i++) {
+        Block *entry = block_create(graph);
+        entry->probability = i == 0 ? probability : 1 - probability;
+        entry->entry_state = preheader->entry_state;
+        block_link(graph, preheader, entry);
+        block_jump(graph, entry, headers[i]);
+        headers[i]->predecessors.count--;
+        headers[i]->predecessors.items[0] = entry;
+    }
+    graph_analyze(graph);
+}
