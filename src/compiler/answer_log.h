@@ -39,6 +39,8 @@ typedef struct LoggedAnswer {
 
 typedef void AnswerSource(Oracle *oracle, const Question *question, void *answer);
 
+constexpr uint32_t SHORTCUT_IDS = 48;
+
 struct Oracle {
     Arena *arena;
     AnswerSource *source; /* null in a replay */
@@ -49,6 +51,10 @@ struct Oracle {
     uint32_t count;
     volatile bool is_asking;              /* the source is giving the last answer */
     const LoggedAnswer *first_unrecorded; /* in a replay: what the recorded compilation never asked */
+
+    /* By id: the answers that are asked for most. */
+    const ClassInfo *classes[SHORTCUT_IDS];
+    const MethodInfo *methods[SHORTCUT_IDS];
 };
 
 void oracle_start(Oracle *oracle, Arena *arena, AnswerSource *source);

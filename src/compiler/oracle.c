@@ -2,12 +2,20 @@
 
 const ClassInfo *oracle_class(Oracle *oracle, ClassId class)
 {
-    return ORACLE_ASK(oracle, ClassInfo, CLASS, class.index);
+    if (class.index >= SHORTCUT_IDS)
+        return ORACLE_ASK(oracle, ClassInfo, CLASS, class.index);
+    if (!oracle->classes[class.index])
+        oracle->classes[class.index] = ORACLE_ASK(oracle, ClassInfo, CLASS, class.index);
+    return oracle->classes[class.index];
 }
 
 const MethodInfo *oracle_method(Oracle *oracle, MethodId method)
 {
-    return ORACLE_ASK(oracle, MethodInfo, METHOD, method.index);
+    if (method.index >= SHORTCUT_IDS)
+        return ORACLE_ASK(oracle, MethodInfo, METHOD, method.index);
+    if (!oracle->methods[method.index])
+        oracle->methods[method.index] = ORACLE_ASK(oracle, MethodInfo, METHOD, method.index);
+    return oracle->methods[method.index];
 }
 
 const Bytecode *oracle_bytecode(Oracle *oracle, MethodId method)

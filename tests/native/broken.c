@@ -1,6 +1,5 @@
 /* broken.c: ways for native code to break the process. Preloaded, so that it can make malloc fail. */
 #include <jni.h>
-#include <stdlib.h>
 
 void *real_malloc(size_t size) __asm__("__libc_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");

@@ -16,5 +16,5 @@ while IFS= read -r line; do
     pattern=$(sed -e 's/[][\\*^$]/\\&/g' -e 's/\.\.\./.*/g' <<<"$line")
     grep -qx -- "$pattern" "$output" || { echo "no line like: $line" && cat "$output" && exit 1; }
     count=$((count + 1))
-done < <(sed -n '/^```console/,/^```$/{/^```/!p}' "$project/docs/crashes.md")
+done < <(sed -n '/^\x60\{3\}console/,/^\x60\{3\}$/{/^\x60/!p}' "$project/docs/crashes.md")
 ((count > 20))

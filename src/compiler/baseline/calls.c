@@ -101,8 +101,7 @@ void baseline_invoke(Baseline *self)
     if (call->appendix.index)
         slots_push_constant(self, (Constant){ call->appendix.index, KIND_REFERENCE });
     uint32_t base = self->top - argument_slots(callee->descriptor, call->dispatch != DISPATCH_STATIC);
-    Opcode opcode = scope->code->bytes[scope->bci];
-    if (call->dispatch != DISPATCH_STATIC && opcode != OP_INVOKESPECIAL)
+    if (call->dispatch == DISPATCH_VIRTUAL || call->dispatch == DISPATCH_INTERFACE)
         baseline_profile_type(self, slots_peek(self, base));
     if (call->dispatch == DISPATCH_DIRECT)
         baseline_check_receiver(self, base);

@@ -58,7 +58,7 @@ PassSet control_disabled_passes(const Method *method, uint8_t level)
 
 InlineCommand control_inlining(const Method *root, uint8_t level, const Method *callee)
 {
-    const MethodTiering *tiering = callee->body ? callee->body->tiering : nullptr;
+    const MethodTiering *tiering = flags.WhiteBoxAPI && callee->body ? callee->body->tiering : nullptr;
     if (tiering && tiering->command)
         return tiering->command;
     if (is_commanded(callee, OPTION_BLACKHOLE))
