@@ -1,4 +1,5 @@
 /* arithmetic.c: arithmetic, comparisons and conversions. The build makes signed overflow wrap. */
+#include "base/remainder.h"
 #include "interpret/machine.h"
 
 #include <math.h>
@@ -104,8 +105,8 @@ static inline int64_t saturate(double value, int64_t lowest, int64_t highest)
 
 INTEGRAL(I, int, uint32_t, 31)
 INTEGRAL(L, long, uint64_t, 63)
-FLOATING(F, float, fmodf)
-FLOATING(D, double, fmod)
+FLOATING(F, float, float_remainder)
+FLOATING(D, double, floating_remainder)
 MIXED(LCMP, long, long, int, (a > b) - (a < b))
 UNARY(I2L, int, long, a)
 UNARY(L2I, long, int, (int32_t)a)

@@ -1,4 +1,5 @@
 /* native_call.c: finding what implements a native method, and calling it. */
+#include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "code/stack_walker.h"
@@ -175,6 +176,11 @@ static Slot call_through_jni(Thread *thread, Arguments arguments)
     thread_become_running(thread);
     thread->library->unchecked_call = outer_unchecked_call;
     return convert_result(thread, method->result, result);
+}
+
+bool native_is_plain_jni(const Method *method)
+{
+    return method->body->builtin == (NativeFunction)call_through_jni && !flags.CheckJNICalls;
 }
 
 Slot native_call(Thread *thread, Method *method, Slot *first_argument)

@@ -108,15 +108,19 @@ static Slot decompile_count(Thread *thread, Arguments arguments)
 
 /* ---- Compiling ---- */
 
+static bool is_barred(const MethodBody *body, uint8_t level, bool for_loop)
+{
+    return for_loop ? body->tiering->loopless_levels >> level & 1 : tiering_forbids(body->tiering, level);
+}
+
 static Slot is_compilable(Thread *thread, Arguments arguments)
 {
     REQUIRE_BODY(body, thread, arguments);
     int32_t wanted = argument(arguments, 2).i;
     bool is_possible = false;
     for (uint8_t level = PLAIN_LEVEL; level <= OPTIMIZED_LEVEL; level++) {
-        bool is_barred = argument(arguments, 3).i ? body->tiering->loopless_levels >> level & 1
-                                                  : tiering_forbids(body->tiering, level);
-        is_possible |= (wanted == level || wanted == ANY_LEVEL) && has_level(level) && !is_barred &&
+        is_possible |= (wanted == level || wanted == ANY_LEVEL) && has_level(level) &&
+                       !is_barred(body, level, argument(arguments, 3).i) &&
                        control_allows(body->method, level);
     }
     return result_int(is_possible && body->code.bytes);
@@ -157,14 +161,12 @@ static Slot request_compilation(Thread *thread, MethodBody *body, int32_t level,
         return refuse("invalid compilation level %d", level);
     if (for_loop && !starts_instruction(&body->code, bci))
         return refuse("invalid bytecode index %d", bci);
-    bool is_permitted = body->code.bytes && !body->method->is_leaf_routine &&
-                        policy_permits(body, (uint8_t)level) &&
-                        !(for_loop && body->tiering->loopless_levels >> level & 1);
-    if (is_permitted)
+    if (body->code.bytes && !body->method->is_leaf_routine && policy_permits(body, (uint8_t)level) &&
+        !is_barred(body, (uint8_t)level, for_loop)) {
         policy_request(thread, body, (uint8_t)level, bci);
-    bool is_queued = for_loop ? body->tiering->is_loop_queued : body->tiering->is_queued;
-    if (is_permitted && (is_queued || best_code(body, for_loop)))
-        return result_int(true);
+        if (!is_barred(body, (uint8_t)level, for_loop))
+            return result_int(true);
+    }
     return refuse("failed to compile %s at level %d", body->method->name->text, level);
 }
 

@@ -343,18 +343,25 @@ bool jit_unwind_frame(Thread *thread)
 {
     InstalledCode *code = code_find(thread->head.top.pc);
     const InstalledSite *site = code_site(code, thread->head.top.pc);
-    if (code_is_optimized(code) && code->state != CODE_INVALID) {
-        uint32_t landing_pad = code_site_details(code, site).landing_pad;
-        if (landing_pad)
-            return go_to(thread, code, landing_pad);
+    CodePosition position = { .method = code_method(code), .bci = site->bci };
+    if (code_is_optimized(code)) {
+        SiteDetails details = code_site_details(code, site);
+        if (details.landing_pad && code->state != CODE_INVALID)
+            return go_to(thread, code, details.landing_pad);
+        position = code_scope(code, details.scope).position;
     }
 
-    CodePosition position = code_position(code, thread->head.top.pc);
-    int32_t handler = find_handler(thread, position);
-    while (handler == NOT_CAUGHT && code_caller_position(code, &position))
+    int32_t handler;
+    bool holds_locks = false;
+    do {
+        holds_locks |= position.method->access & ACCESS_SYNCHRONIZED;
         handler = find_handler(thread, position);
+    } while (handler == NOT_CAUGHT && code_caller_position(code, &position));
     if (handler == NOT_CAUGHT) {
-        pop_frame(thread, code);
+        if (holds_locks)
+            pop_frame(thread, code);
+        else
+            frame_pop(&thread->head.top);
         return false;
     }
     VECTOR_FOR_EACH (entry, &code->entries) {

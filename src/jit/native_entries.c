@@ -47,7 +47,7 @@ static void jump_to(Assembler *assembler, const void *target)
     emit_jump_indirect(assembler, in_register(R11));
 }
 
-static void call_function(Assembler *assembler, const void *function)
+void entry_call_function(Assembler *assembler, const void *function)
 {
     emit_move_immediate(assembler, R11, (intptr_t)function);
     emit_call_indirect(assembler, in_register(R11));
@@ -129,7 +129,7 @@ static void write_attempt(Assembler *assembler, CodeAddress function)
     Label declined = label_new(assembler);
     for (uint32_t i = 0; i < COUNT_OF(kept); i++)
         emit_push(assembler, kept[i]);
-    call_function(assembler, function);
+    entry_call_function(assembler, function);
     emit_test(assembler, WIDTH_32, in_register(RDX), RDX);
     emit_short_jump_if(assembler, IF_EQUAL, declined);
     emit_alu_immediate(assembler, ALU_ADD, WIDTH_64, in_register(RSP), COUNT_OF(kept) * sizeof(Slot));
@@ -156,7 +156,8 @@ static void store_arguments(Assembler *assembler, const Method *method)
     }
 }
 
-#define IN_STATE(field) at(RBP, (int32_t)offsetof(InterpreterState, field) - (int32_t)sizeof(InterpreterState))
+#define IN_STATE(field) \
+    at(RBP, (int32_t)offsetof(InterpreterState, field) - (int32_t)sizeof(InterpreterState))
 
 /* Builds the very frame that the interpreter would have, which can therefore also finish it. */
 static void build_frame(Assembler *assembler, const Method *method)
@@ -173,6 +174,16 @@ static void build_frame(Assembler *assembler, const Method *method)
     emit_store(assembler, KIND_LONG, AT_THREAD(top.pc), R10);
 }
 
+static void return_result(Assembler *assembler, const Method *method, Label thrown)
+{
+    emit_alu_immediate(assembler, ALU_COMPARE, WIDTH_32, AT_THREAD(exception), 0);
+    emit_jump_if(assembler, IF_NOT_EQUAL, thrown);
+    emit_copy(assembler, WIDTH_64, XMM0, RAX);
+    if (kind_slots(method->result) == 1)
+        emit_move(assembler, WIDTH_32, RAX, in_register(RAX));
+    sequence_leave_frame(assembler);
+}
+
 static void write_native_call(Assembler *assembler, const Method *method, Label decline)
 {
     Label overflow = label_new(assembler);
@@ -180,16 +191,17 @@ static void write_native_call(Assembler *assembler, const Method *method, Label 
     sequence_enter_frame(assembler, method->body->frame_size, overflow);
     build_frame(assembler, method);
     emit_move(assembler, WIDTH_64, RSP, AT_THREAD(c_stack_pointer));
+    if (native_is_plain_jni(method)) {
+        Label unusual = label_new(assembler);
+        jni_entry_write_call(assembler, method, unusual);
+        return_result(assembler, method, thrown);
+        label_bind(assembler, unusual);
+    }
     emit_copy(assembler, WIDTH_64, RDI, THREAD_REGISTER);
     emit_copy(assembler, WIDTH_32, RSI, RAX);
     emit_load_address(assembler, WIDTH_64, RDX, at(RBP, frame_local_offset(0)));
-    call_function(assembler, (const void *)native_call);
-    emit_alu_immediate(assembler, ALU_COMPARE, WIDTH_32, AT_THREAD(exception), 0);
-    emit_short_jump_if(assembler, IF_NOT_EQUAL, thrown);
-    emit_copy(assembler, WIDTH_64, XMM0, RAX);
-    if (kind_slots(method->result) == 1)
-        emit_move(assembler, WIDTH_32, RAX, in_register(RAX));
-    sequence_leave_frame(assembler);
+    entry_call_function(assembler, (const void *)native_call);
+    return_result(assembler, method, thrown);
 
     label_bind(assembler, thrown);
     jump_to(assembler, stub_resume);
@@ -219,17 +231,30 @@ static void write_entry(Assembler *assembler, uint32_t narrow_method)
     jump_to(assembler, stub_interpret);
 }
 
+/* A call of a JNI function also depends on which arguments are references, and on the result's width. */
+static const char *describe_shape(Arena *arena, const Method *method)
+{
+    if (!native_is_plain_jni(method))
+        return arena_format(arena, "(%s)%u", shape_of(method).letters, kind_slots(method->result));
+    const char *text = method_is_static(method) ? "static JNI (" : "JNI (";
+    for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip_type(type))
+        text = arena_format(arena, "%s%c", text, *type == '[' ? 'L' : *type);
+    return arena_format(arena, "%s)%u", text, method->result);
+}
+
 static CodeAddress shared_entry_for(const Method *method)
 {
     SCRATCH_ARENA(arena);
-    const Symbol *shape = symbol_of(arena_format(&arena, "(%s)%u", shape_of(method).letters, kind_slots(method->result)));
-    Intrinsic intrinsic = is_forwarder(method) || native_shortcut_for(method).function ? method->intrinsic : INTRINSIC_NONE;
+    const Symbol *shape = symbol_of(describe_shape(&arena, method));
+    Intrinsic intrinsic =
+        is_forwarder(method) || native_shortcut_for(method).function ? method->intrinsic : INTRINSIC_NONE;
     HOLD(&code_lock);
     VECTOR_FOR_EACH (entry, &shared_entries) {
         if (entry->shape == shape && entry->intrinsic == intrinsic)
             return entry->code;
     }
-    const char *name = arena_format(&arena, "%s entry %s", intrinsic ? method->name->text : "native", shape->text);
+    const char *name =
+        arena_format(&arena, "%s entry %s", intrinsic ? method->name->text : "native", shape->text);
     CodeAddress code = stub_install(name, write_entry, low_address(method));
     if (code)
         VECTOR_APPEND(MEMORY_CODE, &shared_entries, { shape, intrinsic, code });
@@ -241,7 +266,8 @@ void native_entry_install(Method *method)
     if (method->access & (ACCESS_ABSTRACT | ACCESS_SYNCHRONIZED))
         return;
     NativeShortcut shortcut = native_shortcut_for(method);
-    CodeAddress entry = shortcut.function && !shortcut.can_decline ? shortcut.function : shared_entry_for(method);
+    CodeAddress entry =
+        shortcut.function && !shortcut.can_decline ? shortcut.function : shared_entry_for(method);
     if (entry)
         method->head.entry = entry;
 }

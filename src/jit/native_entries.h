@@ -1,10 +1,17 @@
 /* native_entries.h: machine code that takes a native method's calls, so that they bypass the interpreter. */
 #pragma once
 
+#include "compiler/x86_64/sequences.h"
 #include "object/class.h"
 
 /* For a method with no bytecode that has become hot. May leave it to the interpreter. */
 void native_entry_install(Method *method);
+
+/* Changes r11. */
+void entry_call_function(Assembler *assembler, const void *function);
+
+/* Takes the method in rax, and leaves its result there. Goes to `unusual` with nothing changed. */
+void jni_entry_write_call(Assembler *assembler, const Method *method, Label unusual);
 
 /* A C function that does the usual case of a native method, as a leaf routine. */
 typedef struct {

@@ -40,6 +40,19 @@ static uint64_t is_instance(Reference mirror, Reference object)
     return object.bits && class_is_subtype(object_class(reference_decode(object)), class_of_mirror(mirror));
 }
 
+static uint64_t get_superclass(Reference mirror)
+{
+    const Class *class = class_of_mirror(mirror);
+    return class->super && !class_is_interface(class) && !class_is_primitive(class)
+               ? class->super->head.mirror.bits
+               : 0;
+}
+
+static uint64_t is_hidden(Reference mirror)
+{
+    return class_of_mirror(mirror)->is_hidden && !class_is_array(class_of_mirror(mirror));
+}
+
 static Attempt is_assignable_from(Reference mirror, Reference other)
 {
     if (!other.bits)
@@ -99,6 +112,22 @@ static uint8_t *element_address(const Object *array, const Class *class, int32_t
     return (uint8_t *)array + class->head.instance_size + ((size_t)index << class->head.element_shift);
 }
 
+/* Each element is read once, since another thread may change it after its check. */
+static Attempt copy_checking(const Reference *from, Object *target, Reference *to, int32_t count)
+{
+    Reference checked[64];
+    const Class *component = class_component(object_class(target));
+    if (count > (int32_t)COUNT_OF(checked))
+        return DECLINED;
+    for (int32_t i = 0; i < count; i++) {
+        checked[i].bits = ((const volatile Reference *)from)[i].bits;
+        if (checked[i].bits && !class_is_subtype(object_class(reference_decode(checked[i])), component))
+            return DECLINED;
+    }
+    heap_copy_references(current_thread, target, to, checked, (size_t)count);
+    return give(0);
+}
+
 static Attempt copy_array(Reference source_reference, int32_t source_index, Reference target_reference,
                           int32_t target_index, int32_t count)
 {
@@ -107,14 +136,18 @@ static Attempt copy_array(Reference source_reference, int32_t source_index, Refe
     if (!source || !target || (source_index | target_index | count) < 0)
         return DECLINED;
     const Class *class = object_class(target);
-    if (!class_is_array(class) ||
-        (object_class(source) != class && !class_is_subtype(object_class(source), class)))
+    bool fits = object_class(source) == class || class_is_subtype(object_class(source), class);
+    if (fits ? !class_is_array(class)
+             : class->head.shape != SHAPE_REFERENCE_ARRAY ||
+                   object_class(source)->head.shape != SHAPE_REFERENCE_ARRAY)
         return DECLINED;
     if (count > array_length(source) - source_index || count > array_length(target) - target_index)
         return DECLINED;
 
     const uint8_t *from = element_address(source, class, source_index);
     uint8_t *to = element_address(target, class, target_index);
+    if (!fits)
+        return copy_checking((const Reference *)from, target, (Reference *)to, count);
     if (class->head.shape == SHAPE_REFERENCE_ARRAY)
         heap_copy_references(current_thread, target, (Reference *)to, (const Reference *)from, (size_t)count);
     else
@@ -180,6 +213,8 @@ NativeShortcut native_shortcut_for(const Method *method)
         [INTRINSIC_PIN] = SURE(pin),
         [INTRINSIC_UNPIN] = ATTEMPTED(unpin),
         [INTRINSIC_GET_CLASS] = SURE(get_class),
+        [INTRINSIC_GET_SUPERCLASS] = SURE(get_superclass),
+        [INTRINSIC_IS_HIDDEN] = SURE(is_hidden),
         [INTRINSIC_IS_INSTANCE] = SURE(is_instance),
         [INTRINSIC_IS_ASSIGNABLE_FROM] = ATTEMPTED(is_assignable_from),
         [INTRINSIC_GET_LENGTH] = ATTEMPTED(get_length),

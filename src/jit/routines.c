@@ -1,11 +1,10 @@
 /* routines.c: what compiled code calls for its slow paths. routines.def says what each takes and gives. */
+#include "base/remainder.h"
 #include "code/stack_walker.h"
 #include "heap/heap.h"
 #include "jit/routine_stubs.h"
 #include "link/loader.h"
 #include "sync/monitor.h"
-
-#include <math.h>
 
 static Slot argument(const Thread *thread, uint32_t index)
 {
@@ -164,10 +163,10 @@ void routine_IDENTITY_HASH(Thread *thread)
 
 float routine_FLOAT_REMAINDER(float dividend, float divisor)
 {
-    return fmodf(dividend, divisor);
+    return float_remainder(dividend, divisor);
 }
 
 double routine_DOUBLE_REMAINDER(double dividend, double divisor)
 {
-    return fmod(dividend, divisor);
+    return floating_remainder(dividend, divisor);
 }

@@ -138,6 +138,74 @@ Node *translate_routine(Translator *translator, Routine routine, Kind result, ui
                     resumption, false);
 }
 
+/* ---- Failed checks whose exception nobody looks at ---- */
+
+/* Of what a routine throws, the classes below RuntimeException that it is an instance of. */
+static const char *thrown_classes(Routine routine)
+{
+    switch (routine) {
+    case ROUTINE_THROW_NULL_POINTER:
+        return " NullPointerException ";
+    case ROUTINE_THROW_INDEX:
+        return " ArrayIndexOutOfBoundsException IndexOutOfBoundsException ";
+    case ROUTINE_THROW_DIVIDE_BY_ZERO:
+        return " ArithmeticException ";
+    case ROUTINE_THROW_CLASS_CAST:
+        return " ClassCastException ";
+    case ROUTINE_THROW_ARRAY_STORE:
+        return " ArrayStoreException ";
+    default:
+        return nullptr;
+    }
+}
+
+static bool catches(Translator *translator, ClassId class, Routine routine)
+{
+    static const char package[] = "java/lang/";
+    const char *name = oracle_class(translator->oracle, class)->name;
+    if (strncmp(name, package, strlen(package)) != 0)
+        return false;
+    const char *word = arena_format(translator->graph->arena, " %s ", name + strlen(package));
+    return strstr(thrown_classes(routine), word) || strstr(" RuntimeException Exception Throwable ", word);
+}
+
+static bool drops_exception(const Activation *catcher, uint32_t handler)
+{
+    const uint8_t *bytes = catcher->code->bytes;
+    LocalAccess local = bytecode_local_access(bytes, handler);
+    return bytes[handler] == OP_POP ||
+           (local.action == LOCAL_STORE &&
+            !bit_set_has(method_flow_live(catcher->flow, handler + bytecode_length(bytes, handler)),
+                         local.index));
+}
+
+/* Goes to the handler with no exception at all, if that is in this code and would drop it. */
+static bool skip_exception(Translator *translator, Routine routine)
+{
+    for (Activation *catcher = translator->activation; catcher && thrown_classes(routine);
+         catcher = catcher->caller) {
+        const Bytecode *code = catcher->code;
+        for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count;
+             row++) {
+            if (!covers(row, catcher))
+                continue;
+            ClassId class = row->class_index ? oracle_class_reference(translator->oracle, catcher->method,
+                                                                      row->class_index)
+                                             : (ClassId){};
+            if (class.index && !catches(translator, class, routine))
+                continue;
+            if (!class.index || !drops_exception(catcher, row->handler))
+                return false;
+            enter_handler(translator, catcher, row->handler,
+                          graph_constant(translator->graph, TYPE_REFERENCE, 0));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Checks ---- */
+
 bool translate_check(Translator *translator, Test test, TrapReason reason, Routine routine, uint32_t count,
                      Node *const *arguments)
 {
@@ -146,7 +214,7 @@ bool translate_check(Translator *translator, Test test, TrapReason reason, Routi
         return translator_is_live(translator);
     }
     Block *passes = translate_fork(translator, test, 1 - RARELY * 10);
-    if (translator_is_live(translator)) {
+    if (translator_is_live(translator) && !skip_exception(translator, routine)) {
         add_call(translator, create_routine_call(translator, routine, KIND_VOID, count, arguments),
                  RESUME_REEXECUTE, true);
         end_unreachable(translator);
