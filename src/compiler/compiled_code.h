@@ -65,6 +65,15 @@ typedef struct {
 /* Marks an Integer or a Long that valueOf would have returned, so that a small one is the cached one. */
 constexpr int32_t BOX_LENGTH = -1;
 
+/* Marks an object of the Vector API. Its one VirtualField is the vector, of the kind of its lanes. */
+static inline int32_t vector_box_length(uint32_t bytes, bool is_mask)
+{
+    return -(int32_t)(bytes + is_mask);
+}
+
+constexpr int32_t VECTOR_BOX_LENGTHS = -8; /* and below */
+constexpr uint32_t VECTOR_PAYLOAD_OFFSET = 8;
+
 /* Marks a list of the locks that were not taken, oldest first: each field's offset holds the LockFlags. */
 constexpr int32_t LOCK_LIST_LENGTH = -2;
 

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "jit/routine_stubs.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -107,10 +108,12 @@ static Slot create_bytes_counter(Thread *thread, Arguments arguments)
                        size > 0 ? (size_t)size : 0);
 }
 
-/* Makes the Vector API use its plain Java forms. */
-static Slot no_vector_lanes(Thread *, Arguments)
+/* Without AVX2, the Vector API runs its plain Java forms. */
+static Slot vector_lane_count(Thread *, Arguments arguments)
 {
-    return result_int(-1);
+    constexpr int32_t REGISTER_BYTES = 32;
+    Kind lane = argument_class(arguments, 0)->head.element_kind;
+    return result_int(cpu_features_in_use() >> CPU_AVX2 & 1 ? REGISTER_BYTES / (int32_t)kind_size(lane) : -1);
 }
 
 static Slot no_vector_features(Thread *thread, Arguments)
@@ -149,7 +152,7 @@ BUILTINS(perf_builtins, "jdk/internal/perf/Perf",
 
 BUILTINS(vector_builtins, "jdk/internal/vm/vector/VectorSupport",
     { "registerNatives", nullptr, builtin_zero },
-    { "getMaxLaneCount", nullptr, no_vector_lanes },
+    { "getMaxLaneCount", nullptr, vector_lane_count },
     { "getCPUFeatures", nullptr, no_vector_features });
 
 BUILTINS(support_builtins, "jdk/internal/vm/VMSupport", { "getVMTemporaryDirectory", nullptr, temporary_directory });

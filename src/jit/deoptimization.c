@@ -72,6 +72,29 @@ static const Object *make_box(const Rebuilder *rebuilder, const Class *class, St
     return box ? box : heap_new_instance(rebuilder->thread, class);
 }
 
+/* A mask's lanes are all ones or zero, and become booleans. */
+static const Object *make_vector(const Rebuilder *rebuilder, const Class *class, StreamReader reader,
+                                 int32_t length)
+{
+    Thread *thread = rebuilder->thread;
+    stream_read(&reader);
+    stream_read(&reader);
+    Kind lane = (Kind)stream_read(&reader);
+    Location location = stream_read_location(&reader);
+    Kind element = length & 1 ? KIND_BOOLEAN : lane;
+    uint32_t count = (uint32_t)-length / 2 * 2 / kind_size(lane);
+    Handle payload = handle_new(thread, heap_new_array(thread, core.array[element], (int32_t)count));
+    Object *object = payload.slot ? heap_new_instance(thread, class) : nullptr;
+    if (!object)
+        return nullptr;
+    const uint8_t *lanes = (const uint8_t *)frame_place(&thread->head.top, location.where, location.value);
+    uint8_t *elements = (uint8_t *)handle_get(payload) + array_base_offset(element);
+    for (size_t i = 0; i < (size_t)count * kind_size(element); i++)
+        elements[i] = element == KIND_BOOLEAN ? lanes[i * kind_size(lane)] & 1 : lanes[i];
+    heap_store(thread, object, VECTOR_PAYLOAD_OFFSET, handle_get(payload));
+    return object;
+}
+
 /* Allocates the object at a location, if it is virtual, and those that it refers to. */
 static void allocate_virtual(Rebuilder *rebuilder, Location location)
 {
@@ -82,9 +105,10 @@ static void allocate_virtual(Rebuilder *rebuilder, Location location)
     StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[location.value]);
     const Class *class = FROM_LOW_ADDRESS(const Class, stream_read(&reader));
     int32_t length = (int32_t)stream_read(&reader);
-    const Object *object = length == BOX_LENGTH    ? make_box(rebuilder, class, reader)
-                           : class_is_array(class) ? heap_new_array(thread, class, length)
-                                                   : heap_new_instance(thread, class);
+    const Object *object = length == BOX_LENGTH           ? make_box(rebuilder, class, reader)
+                           : length <= VECTOR_BOX_LENGTHS ? make_vector(rebuilder, class, reader, length)
+                           : class_is_array(class)        ? heap_new_array(thread, class, length)
+                                                          : heap_new_instance(thread, class);
     rebuilder->virtual_objects[location.value] = handle_new(thread, object);
     for (uint32_t count = stream_read(&reader); count > 0; count--) {
         stream_read(&reader);
@@ -116,7 +140,8 @@ static void fill_virtual(const Rebuilder *rebuilder, uint32_t index)
     Object *object = handle_get(rebuilder->virtual_objects[index]);
     StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[index]);
     stream_read(&reader);
-    stream_read(&reader);
+    if ((int32_t)stream_read(&reader) <= VECTOR_BOX_LENGTHS)
+        return;
     for (uint32_t count = stream_read(&reader); count > 0; count--) {
         uint32_t offset = stream_read(&reader);
         Kind kind = (Kind)stream_read(&reader);

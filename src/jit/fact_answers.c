@@ -110,6 +110,8 @@ static bool final_is_trusted(const Field *field)
     return field_is_trusted_final(field) || is_in_package(holder, "java/lang/invoke/") ||
            is_in_package(holder, "sun/invoke/") || is_in_package(holder, "jdk/internal/foreign/") ||
            is_in_package(holder, "jdk/internal/reflect/") ||
+           is_in_package(holder, "jdk/internal/vm/vector/") ||
+           strncmp(holder->name->text, "jdk/incubator/vector/", strlen("jdk/incubator/vector/")) == 0 ||
            is_in_package(holder, "java/util/concurrent/atomic/") ||
            (holder->package == core.object->package && !class_is_subtype(holder, core.thread));
 }

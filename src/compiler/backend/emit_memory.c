@@ -31,7 +31,9 @@ static void emit_store_node(Emitter *emitter, const Node *store)
     const Node *value = store->inputs[2];
     Operand slot = prepare_write(emitter, store);
     Register source = emitter_register(emitter, value);
-    if (value->type == TYPE_VECTOR || (source == NO_REGISTER && kind_size(store->kind) >= WIDTH_32))
+    if (value->type == TYPE_VECTOR)
+        emit_vector_access(emitter, store, source, slot);
+    else if (source == NO_REGISTER && kind_size(store->kind) >= WIDTH_32)
         emitter_move(emitter, emitter_move_of(emitter, slot, value));
     else if (source == NO_REGISTER)
         emit_store_immediate(emitter->assembler, (Width)kind_size(store->kind), slot,
@@ -73,10 +75,8 @@ static void emit_load_node(Emitter *emitter, const Node *node, Register result)
 {
     Operand address = emitter_address(emitter, node);
     emitter_check_null(emitter, node);
-    if (node->widening)
-        emit_widening_load(emitter, node, result, address);
-    else if (node->type == TYPE_VECTOR)
-        emitter_move(emitter, (Move){ .to = in_register(result), .from = address, .type = TYPE_VECTOR });
+    if (node->type == TYPE_VECTOR)
+        emit_vector_access(emitter, node, result, address);
     else
         emit_load(emitter->assembler, node->op == IR_LOAD ? node->kind : KIND_INT, result, address);
 }

@@ -10,9 +10,9 @@ static const Encoding integer_encodings[IR_OPERATION_COUNT][4] = {
     [IR_ADD] = { PACKED | 0xfc, PACKED | 0xfd, PACKED | 0xfe, PACKED | 0xd4 },
     [IR_SUBTRACT] = { PACKED | 0xf8, PACKED | 0xf9, PACKED | 0xfa, PACKED | 0xfb },
     [IR_MULTIPLY] = { 0, PACKED | 0xd5, PACKED_38 | 0x40, 0 },
-    [IR_ABSOLUTE] = { 0, 0, PACKED_38 | 0x1e, 0 },
-    [IR_MINIMUM] = { 0, 0, PACKED_38 | 0x39, 0 },
-    [IR_MAXIMUM] = { 0, 0, PACKED_38 | 0x3d, 0 },
+    [IR_ABSOLUTE] = { PACKED_38 | 0x1c, PACKED_38 | 0x1d, PACKED_38 | 0x1e, 0 },
+    [IR_MINIMUM] = { PACKED_38 | 0x38, PACKED | 0xea, PACKED_38 | 0x39, 0 },
+    [IR_MAXIMUM] = { PACKED_38 | 0x3c, PACKED | 0xee, PACKED_38 | 0x3d, 0 },
     [IR_AND] = { PACKED | 0xdb, PACKED | 0xdb, PACKED | 0xdb, PACKED | 0xdb },
     [IR_OR] = { PACKED | 0xeb, PACKED | 0xeb, PACKED | 0xeb, PACKED | 0xeb },
     [IR_XOR] = { PACKED | 0xef, PACKED | 0xef, PACKED | 0xef, PACKED | 0xef },
@@ -26,20 +26,76 @@ static uint32_t lane_shift(Kind lane)
     return (uint32_t)__builtin_ctz(kind_size(lane));
 }
 
+static Encoding lanewise_encoding(Operation op, Kind lane)
+{
+    return kind_is_floating(lane) ? floating_packed(floating_encoding(op), lane)
+                                  : integer_encodings[op][lane_shift(lane)];
+}
+
 bool backend_has_vector_operation(Operation op, Kind lane)
 {
     return kind_is_floating(lane) ? floating_encoding(op) || op == IR_MULTIPLY_ADD
                                   : integer_encodings[op][lane_shift(lane)];
 }
 
-void emit_widening_load(Emitter *emitter, const Node *node, Register result, Operand address)
+static void emit_widening(Emitter *emitter, const Node *node, Register result, Operand source,
+                          bool is_unsigned)
 {
     static const Encoding doublings[] = { 0x20, 0x23, 0x25 };
-    Encoding zero_extends = node->kind == KIND_CHAR || node->kind == KIND_BOOLEAN ? 0x10 : 0;
+    Encoding zero_extends = is_unsigned ? 0x10 : 0;
     emit_vector(emitter->assembler,
                 PACKED_38 | ENCODE_256 | zero_extends |
                     (doublings[lane_shift(node->kind)] + node->widening - 1),
-                result, NO_REGISTER, address);
+                result, NO_REGISTER, source);
+}
+
+void emit_vector_access(Emitter *emitter, const Node *node, Register vector, Operand address)
+{
+    uint32_t bytes = node->vector_bytes ? node->vector_bytes : VECTOR_BYTES;
+    Encoding size = bytes == VECTOR_BYTES ? ENCODE_256
+                    : bytes == WIDTH_64   ? PREFIX_F2
+                    : bytes == WIDTH_32   ? PREFIX_F3
+                                          : 0;
+    if (node->widening)
+        emit_widening(emitter, node, vector, address, node->kind == KIND_CHAR);
+    else
+        emit_vector(emitter->assembler, MAP_0F | size | (node->op == IR_LOAD ? 0x10 : 0x11), vector,
+                    NO_REGISTER, address);
+}
+
+static void emit_lane_comparison(Emitter *emitter, const Node *node, Register result)
+{
+    static const Encoding equal[] = { PACKED | 0x74, PACKED | 0x75, PACKED | 0x76, PACKED_38 | 0x29 };
+    static const Encoding greater[] = { PACKED | 0x64, PACKED | 0x65, PACKED | 0x66, PACKED_38 | 0x37 };
+    bool is_floating = kind_is_floating(node->kind);
+    Encoding encoding = is_floating
+                            ? floating_packed(MAP_0F | 0xc2 | ENCODE_IMMEDIATE, node->kind)
+                            : (node->constant == WHEN_EQUAL ? equal : greater)[lane_shift(node->kind)];
+    emit_vector(emitter->assembler, ENCODE_256 | encoding, result, emitter_register(emitter, node->inputs[0]),
+                emitter_operand(emitter, node->inputs[1]));
+    if (is_floating)
+        emit_immediate_byte(emitter->assembler, node->constant == WHEN_EQUAL     ? 0
+                                                : node->constant == WHEN_GREATER ? 0x1e
+                                                                                 : 0x1d);
+}
+
+static void emit_blend(Emitter *emitter, const Node *node, Register result)
+{
+    emit_vector(emitter->assembler, PACKED_3A | ENCODE_256 | 0x4c, result,
+                emitter_register(emitter, node->inputs[0]), emitter_operand(emitter, node->inputs[1]));
+    emit_immediate_byte(emitter->assembler,
+                        (uint8_t)((emitter_register(emitter, node->inputs[2]) - XMM0) << 4));
+}
+
+/* Shorts have no instruction of their own, so every other bit of their bytes' is taken. */
+static void emit_lane_bits(Emitter *emitter, const Node *node, Register result)
+{
+    static const Encoding encodings[] = { PACKED | 0xd7, PACKED | 0xd7, MAP_0F | 0x50, PACKED | 0x50 };
+    emit_vex(emitter->assembler, ENCODE_256 | encodings[lane_shift(node->kind)], result, NO_REGISTER,
+             emitter_operand(emitter, node->inputs[0]));
+    if (node->kind == KIND_SHORT)
+        emit_vex(emitter->assembler, PREFIX_F3 | MAP_0F38 | 0xf5, result, result,
+                 emitter_pool(emitter, 0x55555555, false));
 }
 
 static void emit_broadcast(Emitter *emitter, const Node *node, Register result)
@@ -59,12 +115,17 @@ static void emit_reduction(Emitter *emitter, const Node *node, Register result)
 {
     static const uint8_t shuffles[] = { 0x4e, 0xb1 };
     Assembler *assembler = emitter->assembler;
-    Encoding combine = integer_encodings[node->constant][lane_shift(node->kind)];
+    Encoding combine = lanewise_encoding((Operation)node->constant, node->kind);
     Register input = emitter_register(emitter, node->inputs[0]);
-    emit_vector(assembler, PACKED_3A | ENCODE_256 | 0x39, input, NO_REGISTER, in_register(VECTOR_SCRATCH));
-    emit_immediate_byte(assembler, 1);
-    emit_vector(assembler, combine, VECTOR_SCRATCH, VECTOR_SCRATCH, in_register(input));
-    for (uint32_t i = 0; i < (node->kind == KIND_LONG ? 1 : 2); i++) {
+    if (node->vector_bytes == VECTOR_BYTES / 2) {
+        emit_copy(assembler, WIDTH_64, VECTOR_SCRATCH, input);
+    } else {
+        emit_vector(assembler, PACKED_3A | ENCODE_256 | 0x39, input, NO_REGISTER,
+                    in_register(VECTOR_SCRATCH));
+        emit_immediate_byte(assembler, 1);
+        emit_vector(assembler, combine, VECTOR_SCRATCH, VECTOR_SCRATCH, in_register(input));
+    }
+    for (uint32_t i = 0; i < (kind_size(node->kind) == WIDTH_64 ? 1 : 2); i++) {
         emit_vector(assembler, PACKED | 0x70, REDUCTION_TEMPORARY, NO_REGISTER, in_register(VECTOR_SCRATCH));
         emit_immediate_byte(assembler, shuffles[i]);
         emit_vector(assembler, combine, VECTOR_SCRATCH, VECTOR_SCRATCH, in_register(REDUCTION_TEMPORARY));
@@ -77,9 +138,7 @@ static void emit_lanewise(Emitter *emitter, const Node *node, Register result)
     Assembler *assembler = emitter->assembler;
     Kind lane = node->kind;
     Register left = emitter_register(emitter, node->inputs[0]);
-    Encoding encoding =
-        ENCODE_256 | (kind_is_floating(lane) ? floating_packed(floating_encoding(node->op), lane)
-                                             : integer_encodings[node->op][lane_shift(lane)]);
+    Encoding encoding = ENCODE_256 | lanewise_encoding(node->op, lane);
     if (node->op == IR_MULTIPLY_ADD) {
         emitter_load(emitter, result, node->inputs[2]);
         emit_vector(assembler, PACKED_38 | ENCODE_256 | 0xb8 | encoding_of_width(width_of(lane)), result,
@@ -99,6 +158,14 @@ void emit_vector_node(Emitter *emitter, const Node *node, Register result)
 {
     if (node->op == IR_BROADCAST)
         emit_broadcast(emitter, node, result);
+    else if (node->op == IR_EXTEND_LANES)
+        emit_widening(emitter, node, result, emitter_operand(emitter, node->inputs[0]), node->constant);
+    else if (node->op == IR_COMPARE_LANES)
+        emit_lane_comparison(emitter, node, result);
+    else if (node->op == IR_BLEND)
+        emit_blend(emitter, node, result);
+    else if (node->op == IR_LANE_BITS)
+        emit_lane_bits(emitter, node, result);
     else if (node->op == IR_REDUCE)
         emit_reduction(emitter, node, result);
     else

@@ -95,6 +95,8 @@ static void emit_call(Emitter *emitter, const Node *call, Register result)
 {
     pass_arguments(emitter, call);
     vacate_all(emitter, emitter->instruction->clobbers);
+    if (emitter->machine->graph->uses_vector_api)
+        emit_zero_upper_lanes(emitter->assembler);
     CodeSite site = call->state ? describe_call(emitter) : (CodeSite){};
     if (call->op == IR_CALL)
         call_method(emitter, call, site);
@@ -164,6 +166,8 @@ static void emit_terminator(Emitter *emitter, const Node *node)
     case IR_RETURN:
         if (node->input_count)
             emitter_load(emitter, type_is_floating(node->inputs[0]->type) ? XMM0 : RAX, node->inputs[0]);
+        if (emitter->machine->graph->uses_vector_api)
+            emit_zero_upper_lanes(assembler);
         if (emitter->machine->needs_frame)
             emit_leave(assembler);
         emit_return(assembler);
@@ -198,7 +202,7 @@ static void emit_input(Emitter *emitter, const Node *node, Register result)
 
 static void emit_arithmetic(Emitter *emitter, const Node *node, Register result)
 {
-    if (node->type == TYPE_VECTOR || node->op == IR_REDUCE)
+    if (node->type == TYPE_VECTOR || node->inputs[0]->type == TYPE_VECTOR)
         emit_vector_node(emitter, node, result);
     else if (node->op >= IR_CONVERT)
         emit_conversion_node(emitter, node, result);

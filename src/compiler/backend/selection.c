@@ -34,7 +34,8 @@ static bool is_foldable_load(const Selector *selector, const Node *node, const N
     if (node->block != user->block || selector->use_counts[node->id] != 1)
         return false;
     if (node->op == IR_LOAD)
-        return node->type == TYPE_VECTOR ? !node->widening : kind_size(node->kind) >= 4;
+        return node->type == TYPE_VECTOR ? !node->widening && node->vector_bytes % VECTOR_BYTES == 0
+                                         : kind_size(node->kind) >= 4;
     return node->op == IR_LENGTH || node->op == IR_CLASS_OF;
 }
 
@@ -206,7 +207,8 @@ static void use_arguments(Selector *selector, const Node *call)
         note_use(selector, value, place.form == OPERAND_REGISTER ? place.base : NO_REGISTER);
     }
     instruction->clobbers = call->op == IR_CALL_LEAF ? ALL_REGISTERS & ~PRESERVED_BY_C : ALL_REGISTERS;
-    if (call->op == IR_CALL_LEAF && call->constant == ROUTINE_COPY_SPARINGLY)
+    if (call->op == IR_CALL_LEAF && call->constant == ROUTINE_COPY_SPARINGLY &&
+        !selector->machine->graph->uses_vector_api)
         instruction->clobbers = 1U << RDI | 1U << RSI | 1U << RDX | 1U << RCX | 1U << XMM14;
 }
 
@@ -251,6 +253,10 @@ static uint32_t use_arithmetic(Selector *selector, const Node *node)
         use(selector, node->inputs[0], true);
         use(selector, node->inputs[1], true);
         return 2;
+    case IR_BLEND:
+        for (uint32_t i = 0; i < node->input_count; i++)
+            use(selector, node->inputs[i], true);
+        return node->input_count;
     case IR_MULTIPLY_ADD:
         use(selector, node->inputs[2], false);
         use(selector, node->inputs[0], true);

@@ -75,7 +75,8 @@ static bool same_value(const Node *first, const Node *second)
 {
     if (first->op != second->op || first->type != second->type || first->constant != second->constant ||
         first->relation != second->relation || first->kind != second->kind || first->shift != second->shift ||
-        first->memory != second->memory)
+        first->memory != second->memory || first->vector_bytes != second->vector_bytes ||
+        first->widening != second->widening)
         return false;
     for (uint32_t i = 0; i < first->input_count; i++) {
         if (first->inputs[i] != second->inputs[i])

@@ -532,6 +532,8 @@ static Node *fold_access(Graph *graph, Node *node)
 
 Node *fold_node(Builder *builder, Node *node)
 {
+    if (node->op == IR_UNBOX_VECTOR && node->inputs[0]->op == IR_BOX_VECTOR)
+        return node->inputs[0]->inputs[1];
     if (node->type == TYPE_VECTOR)
         return nullptr;
     switch (node->op) {

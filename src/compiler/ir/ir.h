@@ -113,6 +113,7 @@ typedef enum : uint16_t {
     NODE_BARRIER = 1 << 3,    /* a write that needs the collector's barrier */
     NODE_STABLE = 1 << 4,     /* a constant array whose elements are set only once */
     NODE_TESTS_BITS = 1 << 5, /* a test that compares the AND of its inputs with zero */
+    NODE_MASK = 1 << 6,       /* a vector that is boxed as booleans */
 } __attribute__((flag_enum)) NodeFlags;
 
 typedef enum : uint8_t {
@@ -174,7 +175,8 @@ struct Node {
     Relation relation;
     Kind kind; /* of what is in memory, or of a call's result */
     uint8_t shift;
-    uint8_t widening; /* of a vector load: the logarithm of how much wider a lane is than an element */
+    uint8_t vector_bytes; /* if not 0, how much of a vector counts */
+    uint8_t widening;     /* of a vector load: the logarithm of how much wider a lane is than an element */
     Alias alias;
     TrapReason reason;
     Dispatch dispatch;
@@ -253,8 +255,9 @@ typedef struct {
     uint32_t inlined_bytes;
     bool needs_simplifying;
     bool allocates;
-    bool reads_session; /* so a poll must leave the code if an arena is closed meanwhile */
-    bool speculates;    /* false once the method has been recompiled too often */
+    bool uses_vector_api; /* so vectors may be live anywhere */
+    bool reads_session;   /* so a poll must leave the code if an arena is closed meanwhile */
+    bool speculates;      /* false once the method has been recompiled too often */
 } Graph;
 
 /* ---- Types and relations ---- */
@@ -369,6 +372,12 @@ static inline bool node_equals(const Node *node, int64_t bits)
 static inline bool node_is_allocation(const Node *node)
 {
     return node->op == IR_NEW || node->op == IR_NEW_ARRAY;
+}
+
+/* An object that is made whole from its second input, and never changes. */
+static inline bool node_is_box(const Node *node)
+{
+    return node->op == IR_BOX || node->op == IR_BOX_VECTOR;
 }
 
 static inline bool node_is_opaque(const Node *node)

@@ -191,6 +191,7 @@ static ObjectType type_of_operation(Graph *graph, const Node *node)
     switch (node->op) {
     case IR_NEW:
     case IR_NEW_ARRAY:
+    case IR_BOX_VECTOR:
     case IR_BOX:
         if (node->inputs[0]->op == IR_CLASS)
             return (ObjectType){ node_class(node->inputs[0]), true, true };

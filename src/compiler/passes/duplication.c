@@ -82,7 +82,7 @@ static bool frees_allocation(Graph *graph, const Block *merge, uint32_t index, u
 {
     VECTOR_FOR_EACH (phi, &merge->phis) {
         const Node *input = (*phi)->inputs[index];
-        if ((input->op == IR_NEW || input->op == IR_BOX) && merge->nodes.count <= SIZE_FOR_AN_ALLOCATION &&
+        if ((input->op == IR_NEW || node_is_box(input)) && merge->nodes.count <= SIZE_FOR_AN_ALLOCATION &&
             dies_in(graph, merge, *phi, use_counts))
             return true;
     }

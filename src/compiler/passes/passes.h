@@ -13,6 +13,7 @@ void make_selects(Graph *graph);
 void hoist_from_loops(Graph *graph);
 void expand_loops(Graph *graph);
 void remove_dead_code(Graph *graph);
+void expand_vector_boxes(Graph *graph);
 void sink_values(Graph *graph);
 void remove_barriers(Graph *graph);
 void sabotage(Graph *graph);

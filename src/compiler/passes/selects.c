@@ -38,9 +38,7 @@ static bool is_worthwhile(const Block *block)
         if (first == second)
             continue;
         is_free &= is_truth_value(first, second);
-        cost += type_is_floating(first->type)                ? TOO_COSTLY
-                : relation_is_subtype_test(branch->relation) ? 4
-                                                             : 2;
+        cost += first->type >= TYPE_FLOAT ? TOO_COSTLY : relation_is_subtype_test(branch->relation) ? 4 : 2;
     }
     return cost <= COST_LIMIT + 1 && (is_free || !is_predictable);
 }

@@ -21,7 +21,8 @@ static bool may_sink(const Node *node)
 {
     if (node->op == IR_LOAD)
         return node->alias == ALIAS_NONE && !node->flags;
-    return node_is(node, IS_NUMBERED) && node->type != TYPE_VECTOR && node->op != IR_REDUCE;
+    return node_is(node, IS_NUMBERED) && node->type != TYPE_VECTOR &&
+           (!node->input_count || node->inputs[0]->type != TYPE_VECTOR);
 }
 
 static Block *choose_block(const Node *node, Block *latest)
@@ -40,7 +41,8 @@ static Block *choose_block(const Node *node, Block *latest)
 static void prepend(Graph *graph, Block *block, Node *node)
 {
     block_append(graph, block, node);
-    memmove((void *)(block->nodes.items + 1), (void *)block->nodes.items, (block->nodes.count - 1) * sizeof(Node *));
+    memmove((void *)(block->nodes.items + 1), (void *)block->nodes.items,
+            (block->nodes.count - 1) * sizeof(Node *));
     block->nodes.items[0] = node;
 }
 
@@ -56,7 +58,8 @@ static void visit_block(Graph *graph, Sinker *sinker, Block *block)
     }
     for (uint32_t i = block->nodes.count; i-- > 0;) {
         Node *node = block->nodes.items[i];
-        sinker->block = may_sink(node) && sinker->latest[node->id] ? choose_block(node, sinker->latest[node->id]) : block;
+        sinker->block =
+            may_sink(node) && sinker->latest[node->id] ? choose_block(node, sinker->latest[node->id]) : block;
         if (sinker->block != block) {
             block->nodes.items[i] = nullptr;
             prepend(graph, sinker->block, node);

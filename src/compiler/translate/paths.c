@@ -40,7 +40,7 @@ void translate_checkpoint(Translator *translator, uint32_t count, Node *const *v
         const Node *value = values[i];
         may_be_virtual |=
             value->type == TYPE_REFERENCE &&
-            (node_is_allocation(value) || value->op == IR_BOX || value->op == IR_PHI ||
+            (node_is_allocation(value) || node_is_box(value) || value->op == IR_PHI ||
              (value->op == IR_LOAD && value->inputs[0]->op != IR_PARAMETER && value->inputs[0]->block));
     }
     if (!may_be_virtual)

@@ -215,6 +215,7 @@ Node *translate_new_array(Translator *translator, Node *class, Kind element, Nod
 Node *access_create(Translator *translator, Node *base, Node *index, Node *value, Kind kind, Alias alias);
 Node *access_create_field(Translator *translator, Node *object, const FieldInfo *field, Node *value);
 Node *access_create_element(Translator *translator, Node *array, Node *index, Node *value, Kind kind);
+Node *access_create_raw(Translator *translator, Node *base, Node *offset, Node *value, Kind kind);
 void translate_fence(Translator *translator, Fence fence);
 
 Node *translate_class_of(Translator *translator, Node *object);

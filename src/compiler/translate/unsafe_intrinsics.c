@@ -18,6 +18,20 @@ static void add_landmark(Translator *translator, Node *access)
                     { !activation->caller, activation->method.index, (uint16_t)activation->bci });
 }
 
+Node *access_create_raw(Translator *translator, Node *base, Node *offset, Node *value, Kind kind)
+{
+    ObjectType type = translator_type_of(translator, base);
+    const ClassInfo *info =
+        type.class.index && type.is_non_null ? oracle_class(translator->oracle, type.class) : nullptr;
+    Alias alias = node_equals(base, 0) ? ALIAS_NATIVE : ALIAS_ANY;
+    if (info && info->shape >= SHAPE_PRIMITIVE_ARRAY)
+        alias = alias_of_array(info->element_kind);
+    Node *access = access_create(translator, base, offset, value, kind, alias);
+    access->flags |= NODE_PINNED;
+    add_landmark(translator, access);
+    return access;
+}
+
 /* An access that is seen to be of an ordinary field becomes one. */
 static Node *create_unsafe_access(Translator *translator, const Call *call, Kind kind, Node *value)
 {
@@ -34,13 +48,7 @@ static Node *create_unsafe_access(Translator *translator, const Call *call, Kind
         if (field.is_resolved && field.kind == kind)
             return access_create_field(translator, base, &field, value);
     }
-    Alias alias = node_equals(base, 0) ? ALIAS_NATIVE : ALIAS_ANY;
-    if (info && info->shape >= SHAPE_PRIMITIVE_ARRAY)
-        alias = alias_of_array(info->element_kind);
-    Node *access = access_create(translator, base, offset, value, kind, alias);
-    access->flags |= NODE_PINNED;
-    add_landmark(translator, access);
-    return access;
+    return access_create_raw(translator, base, offset, value, kind);
 }
 
 static bool get(Translator *translator, Call *call, Kind kind, NodeFlags flags)

@@ -13,7 +13,7 @@ static bool is_tracked(const Escape *escape, const Node *node)
 
 static bool may_be_virtual(Graph *graph, const Node *node)
 {
-    if (node->op == IR_BOX)
+    if (node_is_box(node))
         return true;
     if (!node_is_allocation(node) || node->inputs[0]->op != IR_CLASS)
         return false;
@@ -78,8 +78,9 @@ static void note_use(Escape *escape, const Node *user, uint32_t input)
             pin_with(escape, value, user);
         return;
     }
-    if (value->op == IR_LOAD || user->op == IR_CLASS_OF || user->op == IR_LENGTH || user->op == IR_LOCK ||
-        user->op == IR_UNLOCK || (node_is(user, IS_TEST) && input < 2))
+    if (value->op == IR_LOAD || user->op == IR_CLASS_OF || user->op == IR_UNBOX_VECTOR ||
+        user->op == IR_LENGTH || user->op == IR_LOCK || user->op == IR_UNLOCK ||
+        (node_is(user, IS_TEST) && input < 2))
         return;
     if (user->block->frequency >= value->block->frequency * ESCAPING_SHARE)
         pin_with(escape, is_plain_access ? user->inputs[0] : nullptr, value);

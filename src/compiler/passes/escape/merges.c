@@ -106,7 +106,7 @@ static void merge_fields(Merger *merger, Node *const *objects, Contents *merged)
         for (uint32_t i = 0; i < merger->count; i++)
             values[i] = escape_slot_value(escape, objects_find(arriving(merger, i), objects[i]), shape, slot);
         Node *value = merge_values(merger, values, nullptr);
-        merged->values[slot] = node_equals(value, 0) && shape->allocation->op != IR_BOX ? nullptr : value;
+        merged->values[slot] = node_equals(value, 0) && !node_is_box(shape->allocation) ? nullptr : value;
     }
 }
 

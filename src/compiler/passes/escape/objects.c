@@ -7,8 +7,10 @@ Node *escape_new_virtual(Escape *escape, Shape *shape, Node *origin)
     Node *node = node_create(escape->graph, IR_VIRTUAL, TYPE_REFERENCE, 0, nullptr);
     node->object = (ObjectType){ node_class(allocation->inputs[0]), true, true };
     node->dispatch_index = escape->virtuals.count;
-    if (allocation->op != IR_NEW)
-        node->constant = allocation->op == IR_BOX ? BOX_LENGTH : allocation->inputs[1]->constant;
+    if (allocation->op == IR_BOX_VECTOR)
+        node->constant = vector_box_length(allocation->vector_bytes, allocation->flags & NODE_MASK);
+    else if (allocation->op != IR_NEW)
+        node->constant = node_is_box(allocation) ? BOX_LENGTH : allocation->inputs[1]->constant;
     VECTOR_PUSH(escape->arena, &escape->virtuals, { node, shape, origin, {} });
     Contents *contents = ARENA_NEW(escape->arena, Contents);
     contents->owner = escape->block;
@@ -111,7 +113,7 @@ Node *escape_make_real(Escape *escape, Node *value)
     }
     contents->real = escape_emit(escape, node_copy(escape->graph, shape->allocation));
     contents->real->state = escape->checkpoint;
-    if (contents->real->op == IR_BOX)
+    if (node_is_box(contents->real))
         contents->real->inputs[1] = escape_slot_value(escape, contents, shape, 0);
     else
         store_fields(escape, shape, contents);

@@ -21,7 +21,7 @@ static Shape *shape_for(Escape *escape, const Node *allocation)
     }
     Shape *shape = ARENA_NEW(escape->arena, Shape);
     shape->allocation = allocation;
-    if (allocation->op == IR_BOX)
+    if (node_is_box(allocation))
         shape->slots[shape->slot_count++] =
             (ShapeSlot){ (uint32_t)allocation->constant, allocation->kind, ALIAS_ANY, false };
     VECTOR_PUSH(escape->arena, &escape->shapes, shape);
@@ -34,7 +34,7 @@ static bool visit_allocation(Escape *escape, Node *node)
         escape->virtuals.count >= VIRTUAL_LIMIT)
         return false;
     Node *object = escape->aliases[node->id] = escape_new_virtual(escape, shape_for(escape, node), node);
-    if (node->op == IR_BOX)
+    if (node_is_box(node))
         escape_writable(escape, object)->values[0] = escape_alias(escape, node->inputs[1]);
     return true;
 }
@@ -55,7 +55,8 @@ static bool is_inside(const Node *allocation, const Node *access)
 
 static uint32_t find_slot(Shape *shape, const Node *access)
 {
-    if (!node_equals(access->inputs[1], 0) || (access->op == IR_STORE && shape->allocation->op == IR_BOX))
+    if (!node_equals(access->inputs[1], 0) || access->vector_bytes ||
+        shape->allocation->op == IR_BOX_VECTOR || (access->op == IR_STORE && node_is_box(shape->allocation)))
         return NO_SLOT;
     for (uint32_t i = 0; i < shape->slot_count; i++) {
         const ShapeSlot *slot = &shape->slots[i];
@@ -170,13 +171,15 @@ static bool dissolve(Escape *escape, Node *node)
     Node *object = input_of(escape, node, 0);
     if (node->op == IR_LOCK || node->op == IR_UNLOCK)
         return visit_lock(escape, node, object);
-    if (node_is_allocation(node) || node->op == IR_BOX)
+    if (node_is_allocation(node) || node_is_box(node))
         return visit_allocation(escape, node);
     if (object->op != IR_VIRTUAL)
         return false;
     if (node->op == IR_LOAD || node->op == IR_STORE)
         return visit_access(escape, node, object);
     const Node *allocation = escape_shape(escape, object)->allocation;
+    if (node->op == IR_UNBOX_VECTOR && allocation->op == IR_BOX_VECTOR)
+        escape->aliases[node->id] = objects_find(&escape->objects, object)->values[0];
     if (node->op == IR_CLASS_OF || (node->op == IR_LENGTH && allocation->op == IR_NEW_ARRAY))
         escape->aliases[node->id] = allocation->inputs[node->op == IR_LENGTH];
     return escape->aliases[node->id];

@@ -39,8 +39,8 @@ static bool starts_real_but_goes_on_fresh(const Loop *loop)
 {
     VECTOR_FOR_EACH (phi, &loop->header->phis) {
         Operation next = (*phi)->inputs[1]->op;
-        if ((next == IR_NEW || next == IR_BOX) && (*phi)->inputs[0]->op != next && !loop->is_opaque &&
-            !(loop->stored & alias_set(alias_of_array(KIND_REFERENCE))))
+        if ((next == IR_NEW || node_is_box((*phi)->inputs[1])) && (*phi)->inputs[0]->op != next &&
+            !loop->is_opaque && !(loop->stored & alias_set(alias_of_array(KIND_REFERENCE))))
             return true;
     }
     return false;

@@ -98,6 +98,8 @@ static bool is_shift(const Node *node)
 
 static bool has_instruction(const VectorPlan *plan, const Node *node)
 {
+    if (plan->lane_size < sizeof(int32_t) && node->op >= IR_ABSOLUTE && node->op <= IR_MAXIMUM)
+        return false;
     if (node->op == IR_CONVERT)
         return node->type == TYPE_FLOAT && node->inputs[0]->type == TYPE_INT;
     return backend_has_vector_operation(node->op == IR_NEGATE ? IR_SUBTRACT : node->op,
@@ -190,7 +192,8 @@ static bool plan_order(VectorPlan *plan)
 VectorPlan *vectors_plan(Expansion *expansion)
 {
     VECTOR_FOR_EACH (node, &expansion->body) {
-        if (((*node)->op != IR_STORE && !node_is(*node, IS_REMOVABLE)) || ((*node)->flags & NODE_ACQUIRES))
+        if (((*node)->op != IR_STORE && !node_is(*node, IS_REMOVABLE)) || ((*node)->flags & NODE_ACQUIRES) ||
+            (*node)->vector_bytes)
             return nullptr;
     }
     if (expansion->counted.stride < 0)
@@ -377,5 +380,6 @@ void vectors_end(VectorPlan *plan)
         expansion->copies[phi->id] = build_binary(&expansion->builder, op, plan->vectors[phi->id],
                                                   append(plan, total, kind_of_type(phi->type)));
     }
-    append(plan, node_create(plan->graph, IR_END_VECTORS, TYPE_VOID, 0, nullptr), KIND_VOID);
+    if (!plan->graph->uses_vector_api)
+        append(plan, node_create(plan->graph, IR_END_VECTORS, TYPE_VOID, 0, nullptr), KIND_VOID);
 }
