@@ -279,3 +279,55 @@ void code_flow_live_references(Arena *arena, const Bytecode *code, uint32_t bci,
         locals.words[first / 64] |= live[bci];
     }
 }
+
+/* ---- Stored references, forwards ---- */
+
+static bool narrow_to(uint64_t *holding, bool *is_reached, uint32_t bci, uint64_t bits)
+{
+    uint64_t narrowed = is_reached[bci] ? holding[bci] & bits : bits;
+    bool has_changed = !is_reached[bci] || narrowed != holding[bci];
+    is_reached[bci] = true;
+    holding[bci] = narrowed;
+    return has_changed;
+}
+
+static bool pass_on_stored(const Bytecode *code, uint32_t bci, uint64_t *holding, bool *is_reached,
+                           uint32_t first)
+{
+    uint64_t bits = holding[bci];
+    bool has_changed = false;
+    for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++) {
+        if (bci >= row->start && bci < row->end)
+            has_changed |= narrow_to(holding, is_reached, row->handler, bits);
+    }
+    LocalAccess local = bytecode_local_access(code->bytes, bci);
+    if (local.action == LOCAL_STORE && local.kind == KIND_REFERENCE)
+        bits |= local_bit(local.index, first);
+    else if (local.action == LOCAL_STORE)
+        bits &= ~(local_bit(local.index, first) | local_bit(local.index + kind_slots(local.kind) - 1, first));
+    Flow flow = opcode_table[code->bytes[bci]].flow;
+    if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
+        has_changed |= narrow_to(holding, is_reached, bytecode_target(code->bytes, bci), bits);
+    if (flow == FLOW_BRANCH || flow == FLOW_NEXT)
+        has_changed |= narrow_to(holding, is_reached, bci + bytecode_length(code->bytes, bci), bits);
+    if (flow != FLOW_SWITCH)
+        return has_changed;
+    Switch instruction = bytecode_switch(code->bytes, bci);
+    for (uint32_t i = 0; i < instruction.count; i++)
+        has_changed |= narrow_to(holding, is_reached, switch_target(&instruction, i), bits);
+    return narrow_to(holding, is_reached, instruction.default_target, bits) || has_changed;
+}
+
+void code_flow_stored_references(Arena *arena, const Bytecode *code, uint32_t bci, BitSet locals)
+{
+    for (uint32_t first = 0; first < code->max_locals; first += 64) {
+        uint64_t *holding = ARENA_ARRAY(arena, uint64_t, code->length + 1);
+        bool *is_reached = ARENA_ARRAY(arena, bool, code->length + 1);
+        for (bool has_changed = narrow_to(holding, is_reached, 0, locals.words[first / 64]); has_changed;) {
+            has_changed = false;
+            for (uint32_t at = 0; at < code->length; at += bytecode_length(code->bytes, at))
+                has_changed |= is_reached[at] && pass_on_stored(code, at, holding, is_reached, first);
+        }
+        locals.words[first / 64] = holding[bci];
+    }
+}

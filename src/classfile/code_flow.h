@@ -34,6 +34,9 @@ OperandFlow code_flow_operands(Arena *arena, const ClassFile *file, const Byteco
 /* Adds the locals that hold a reference which may still be loaded, just before the instruction at `bci`. */
 void code_flow_live_references(Arena *arena, const Bytecode *code, uint32_t bci, BitSet locals);
 
+/* Given the arguments that are references, leaves the locals that hold one there on every path. */
+void code_flow_stored_references(Arena *arena, const Bytecode *code, uint32_t bci, BitSet locals);
+
 /* Rewrites code with a copy of each subroutine for each jsr. `original_indexes` receives, for each new
  * bci, the old one. Returns a complaint, or null. */
 const char *code_inline_subroutines(Arena *arena, Bytecode *code, const uint16_t **original_indexes);

@@ -62,6 +62,7 @@ struct InstalledCode {
     CODE_TABLE(InstalledSite) sites;
     CODE_TABLE(ImplicitCheck) implicit_checks;
     CODE_TABLE(Landmark) landmarks;
+    CODE_TABLE(NarrowMethod) sources; /* those whose bytecode went into it */
     CODE_TABLE(BytecodeEntry) entries;
     CODE_TABLE(Reference)
     objects; /* what constants in the stream and the two tables below index; then classes' keepers */
@@ -131,6 +132,16 @@ static inline int64_t stream_read_signed(StreamReader *reader)
 {
     uint64_t folded = stream_read_long(reader);
     return (int64_t)(folded >> 1 ^ -(folded & 1));
+}
+
+/* A scope's method has a fixed width, so that a redefinition can change it. */
+constexpr uint32_t STREAM_METHOD_BYTES = 5;
+
+static inline void stream_write_method(uint8_t *place, const Method *method)
+{
+    for (uint32_t i = 0; i < STREAM_METHOD_BYTES; i++)
+        place[i] =
+            (uint8_t)((low_address(method) >> 7 * i & 0x7f) | (i + 1 < STREAM_METHOD_BYTES ? 0x80 : 0));
 }
 
 Location stream_read_location(StreamReader *reader);

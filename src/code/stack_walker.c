@@ -3,6 +3,8 @@
 #include "classfile/code_flow.h"
 #include "classfile/descriptor.h"
 
+bool agents_read_locals;
+
 bool walker_next_frame(StackWalker *walker)
 {
     if (walker->has_started && walker->kind == FRAME_ENTRY)
@@ -63,6 +65,9 @@ bool walker_next_method(StackWalker *walker)
     return false;
 }
 
+/* Added to a bci, it asks for the references that only a debugger would read as well. */
+constexpr uint32_t WITH_DEAD_LOCALS = 1U << 16;
+
 /* One for each bci at which a collection has met the method: a bit for each local, then each operand. */
 struct ReferenceMaps {
     ReferenceMaps *next;
@@ -101,6 +106,11 @@ static void compute_map(const MethodBody *body, uint32_t bci, BitSet slots)
         return;
     }
     SCRATCH_ARENA(scratch);
+    if (bci & WITH_DEAD_LOCALS) {
+        bci -= WITH_DEAD_LOCALS;
+        add_arguments(method, slots);
+        code_flow_stored_references(&scratch, &body->code, bci, slots);
+    }
     code_flow_live_references(&scratch, &body->code, bci, slots);
 
     /* The frame can be seen before it has locked a receiver that its code never loads. */
@@ -143,6 +153,16 @@ void frame_visit_slots(FrameLink *frame, MethodBody *body, uint32_t bci, uint32_
         visitor->visit(visitor, &frame_local(frame, slot)->reference);
 }
 
+void frame_clear_dead_references(FrameLink *frame, MethodBody *body, uint32_t bci)
+{
+    BitSet live = reference_map(body, bci);
+    BitSet stored = reference_map(body, bci | WITH_DEAD_LOCALS);
+    for (uint32_t slot = 0; slot < body->code.max_locals; slot++) {
+        if (bit_set_has(stored, slot) && !bit_set_has(live, slot))
+            frame_local(frame, slot)->bits = 0;
+    }
+}
+
 void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor)
 {
     FrameLink *frame = walker->at.frame;
@@ -154,7 +174,8 @@ void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor)
         if (body->method->holder->keeper.bits)
             visitor->visit(visitor, &(Reference){ body->method->holder->keeper.bits });
         uint32_t depth = (frame_state(frame)->extent - body->empty_extent) / sizeof(Slot);
-        frame_visit_slots(frame, body, frame_bci(frame), depth, visitor);
+        frame_visit_slots(frame, body, frame_bci(frame) | (agents_read_locals ? WITH_DEAD_LOCALS : 0), depth,
+                          visitor);
     }
 }
 

@@ -44,6 +44,13 @@ void stack_visit_roots(const FrameAnchor *top, RootVisitor *visitor);
 void frame_visit_slots(FrameLink *frame, MethodBody *body, uint32_t bci, uint32_t stack_depth,
                        RootVisitor *visitor);
 
+/* Set before any Java runs, if a debugger may look at locals that the code will not load again. */
+extern bool agents_read_locals;
+
+/* Then an interpreted frame keeps its dead references too, so a baseline frame that is to become one
+ * must first lose those that it has let go stale. */
+void frame_clear_dead_references(FrameLink *frame, MethodBody *body, uint32_t bci);
+
 static inline InterpreterState *frame_state(const FrameLink *frame)
 {
     return (InterpreterState *)frame - 1;

@@ -14,6 +14,7 @@
 #include "heap/sizing.h"
 #include "heap/sparse_regions.h"
 #include "heap/thread_heap.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 
 #include <inttypes.h>
@@ -210,6 +211,8 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
         effort = EFFORT_FULL;
     LOG(GC_START, INFO, "GC(%" PRIu64 ") Pause %s (%s)", collector.count,
         effort == EFFORT_YOUNG ? "Young (Normal)" : "Full", causes[cause]);
+    if (agents_exist)
+        agents_note_collection(false);
     retire_buffers();
     store_log_gather();
     references_prepare(sizing_old_room());
@@ -231,6 +234,8 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
         verify_heap("after", has_swept && effort == EFFORT_YOUNG);
     report(effort == EFFORT_YOUNG ? COLLECTION_YOUNG : COLLECTION_FULL, has_swept, cause, before, start);
     collector.count++;
+    if (agents_exist)
+        agents_note_collection(true);
 }
 
 void collector_end_pause(Thread *thread)

@@ -9,6 +9,7 @@
 #include "heap/sizing.h"
 #include "heap/thread_heap.h"
 #include "heap/work_pool.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 
 #include <math.h>
@@ -227,6 +228,23 @@ static uint8_t *take_from_nursery(Thread *thread, size_t size)
     return block.extent.top;
 }
 
+/* The object that runs past the buffer's end is the sample, so each has a chance in proportion to its size.
+ */
+static Object *sample_if_due(Thread *thread, Object *object)
+{
+    ThreadHeap *heap = thread->heap;
+    if (heap->allocated_bytes < heap->next_sample || !thread->library)
+        return object;
+    heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
+    heap->next_sample =
+        heap->allocated_bytes + ((uint64_t)heap->sampling_state * (uint64_t)agents_sampling_interval >> 31);
+    HANDLE_SCOPE(thread);
+    Handle sample = handle_new(thread, object);
+    agents_note_allocation(thread, sample);
+    heap_before_store(thread, handle_get(sample), nullptr);
+    return handle_get(sample);
+}
+
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
 {
     bool fits_plot =
@@ -239,5 +257,5 @@ Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, in
     object->class = class_narrow(class);
     if (class_is_array(class))
         ((Array *)object)->length = length;
-    return object;
+    return AGENT_WANTS(SAMPLED_OBJECT_ALLOC) ? sample_if_due(thread, object) : object;
 }

@@ -9,6 +9,7 @@ struct ThreadHeap {
     uint8_t *plot_end;      /* the buffer may be extended this far */
     size_t plot_size;       /* of the next plot */
     size_t allocated_bytes; /* counting the whole of the current buffer */
+    size_t next_sample;     /* for agents, in those bytes */
     uint64_t hash_state;
     uint32_t sampling_state;
 };

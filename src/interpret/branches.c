@@ -11,12 +11,12 @@ static HANDLER(loop_slowly)
     thread_poll(thread);
     if (body->loops_until_hot >= 0)
         DISPATCH();
-    if (sp != machine_stack(fp, body->empty_extent)) {
+    if (sp != machine_stack(fp, body->empty_extent) || thread->interprets_only) {
         body->loops_until_hot = UNENTERABLE_LOOP_COUNT;
         DISPATCH();
     }
     CodeAddress entry = jit_loop_is_hot(thread, body, machine_bci(body, ip));
-    if (!entry)
+    if (!entry || thread->interprets_only)
         DISPATCH();
     if (fp->return_address == stub_return_to_interpreter)
         frame_state(fp->caller)->awaited_result = body->method->result;

@@ -3,6 +3,7 @@
 #include "interpret/machine.h"
 #include "link/loader.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
 
 /* Most calls pass no more slots than this. Copying them all, used or not, is cheaper than a loop. */
@@ -74,7 +75,7 @@ static HANDLER(start_slowly)
     thread_poll(thread);
     if (UNLIKELY(body->calls_until_hot < 0)) {
         jit_method_is_hot(thread, body);
-        if (method->head.entry != stub_interpret)
+        if (body->method->head.entry != stub_interpret && !thread->interprets_only)
             GO_TO(call_in_place);
     }
     if (method->access & ACCESS_SYNCHRONIZED) {
@@ -83,6 +84,8 @@ static HANDLER(start_slowly)
         if (!monitor_try_enter(thread, handle_get(locked), LOCK_METHOD))
             monitor_enter_from_java(thread, locked, LOCK_METHOD);
     }
+    if (UNLIKELY(thread->interprets_only))
+        agents_note_entry(thread);
     DISPATCH();
 }
 
@@ -104,7 +107,7 @@ HANDLER(start)
 HANDLER(call_in_place)
 {
     const Method *method = body->method;
-    if (method->head.entry == stub_interpret)
+    if (method->head.entry == stub_interpret || UNLIKELY(thread->interprets_only))
         START(method);
     arguments_to_thread(thread, method, frame_local(fp, 0));
     if (fp->return_address == stub_return_to_interpreter)
@@ -131,14 +134,17 @@ HANDLER(call_slowly)
 {
     Method *method = method_widen(thread->head.callee);
     machine_save(thread, ip, sp + method->argument_slots, fp, body);
-    if (method->head.entry != stub_interpret) {
+    if (method->head.entry != stub_interpret && LIKELY(!thread->interprets_only)) {
         arguments_to_thread(thread, method, sp + method->argument_slots - 1);
         frame_state(fp)->awaited_result = method->result;
         return TRANSFER_CALL;
     }
-    if (!method_decode(thread, method))
+    MethodBody *callee_body = method_decode(thread, method);
+    if (!callee_body)
         GO_TO(resume);
-    INVOKE(method);
+    fp = push_frame(fp, ip, sp, body, method->argument_slots);
+    body = callee_body;
+    START(method);
 }
 
 static inline Object *receiver_of(const Method *method, const Slot *sp)

@@ -33,7 +33,7 @@ struct HandlerTable {
     Handler handlers[256];
 };
 
-extern const HandlerTable handler_table;
+extern HandlerTable handler_table;
 
 #define GO_TO(name) [[clang::musttail]] return handle_##name(thread, ip, sp, fp, body, table)
 #define DISPATCH() [[clang::musttail]] return table->handlers[*ip](thread, ip, sp, fp, body, table)

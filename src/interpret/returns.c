@@ -2,6 +2,7 @@
 #include "interpret/arguments.h"
 #include "interpret/machine.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
 
 static inline uint8_t *after_invoke(const FrameLink *frame)
@@ -72,6 +73,12 @@ HANDLER(RETURN_CAREFULLY)
     RETURN_WITH(kind_slots(kind), narrow(kind, sp[kind_slots(kind) == 2]));
 }
 
+static Slot tell_agents_of_exit(Thread *thread, Slot result)
+{
+    agents_note_exit(thread, &result);
+    return result;
+}
+
 HANDLER(RUN_NATIVE)
 {
     SAVE();
@@ -79,6 +86,8 @@ HANDLER(RUN_NATIVE)
     Slot value = native_call(thread, method, frame_local(fp, 0));
     if (UNLIKELY(thread_has_exception(thread)))
         GO_TO(resume);
+    if (UNLIKELY(thread->interprets_only))
+        value = tell_agents_of_exit(thread, value);
     unlock_if_synchronized(thread, method);
     RETURN_WITH(kind_slots(method->result), value);
 }

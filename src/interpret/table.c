@@ -1,6 +1,6 @@
 #include "interpret/machine.h"
 
-const HandlerTable handler_table = { {
+HandlerTable handler_table = { {
 #define OPCODE(name, mnemonic, length, effect, flow) [OP_##name] = handle_##name,
 #include "classfile/opcodes.def"
 #undef OPCODE

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "interpret/machine.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
 #include "thread/handles.h"
 
@@ -27,6 +28,8 @@ static bool enter_handler(Thread *thread, FrameLink *frame, MethodBody *body)
         }
         bci = body->code.handlers[row].handler;
         if (!thread_has_exception(thread)) {
+            if (UNLIKELY(agents_exist))
+                agents_note_catch(thread, body->method, bci, exception);
             *frame_local(frame, body->code.max_locals) = slot_of_object(handle_get(exception));
             frame_set_state(frame, body, bci, 1, KIND_VOID);
             return true;
@@ -46,6 +49,8 @@ static void unwind_interpreted_frame(Thread *thread, FrameLink *frame, MethodBod
         jit_note_trap(body, frame_bci(frame), TRAP_EXCEPTION);
     if (enter_handler(thread, frame, body))
         return;
+    if (UNLIKELY(thread->interprets_only))
+        agents_note_exit(thread, nullptr);
     if (body->method->access & ACCESS_SYNCHRONIZED)
         monitor_exit_method(thread);
     frame_pop(&thread->head.top);
@@ -54,6 +59,8 @@ static void unwind_interpreted_frame(Thread *thread, FrameLink *frame, MethodBod
 HANDLER(resume)
 {
     const FrameAnchor *top = &thread->head.top;
+    if (AGENT_WANTS(EXCEPTION) && thread_has_exception(thread))
+        agents_note_throw(thread);
     while (thread_has_exception(thread)) {
         if (top->pc != stub_return_to_interpreter) {
             if (jit_unwind_frame(thread))

@@ -1,5 +1,6 @@
 /* continuation_natives.c: the builtins of Continuation and VirtualThread. */
 #include "jdk/support.h"
+#include "object/agent_events.h"
 #include "sync/thread_sync.h"
 #include "sync/virtual_thread.h"
 
@@ -47,6 +48,20 @@ static Slot take_unblocked(Thread *thread, Arguments)
     return result_object(virtual_threads_take_unblocked(thread));
 }
 
+static Slot note_start(Thread *thread, Arguments)
+{
+    if (agents_exist)
+        agents_note_thread_start(thread);
+    return RESULT_VOID;
+}
+
+static Slot note_end(Thread *thread, Arguments)
+{
+    if (agents_exist)
+        agents_note_thread_end(thread);
+    return RESULT_VOID;
+}
+
 // clang-format off
 BUILTINS(continuation_support_builtins, "jdk/internal/vm/ContinuationSupport", { "isSupported0", nullptr, builtin_true });
 
@@ -58,13 +73,13 @@ BUILTINS(continuation_builtins, "jdk/internal/vm/Continuation",
     { "unpin", nullptr, unpin },
     { "isPinned0", nullptr, is_pinned });
 
-/* No debugger or recorder listens to the events. */
+/* Agents hear of mounts from continuation_run, which also sees those of monitors. */
 BUILTINS(virtual_thread_builtins, "java/lang/VirtualThread",
     { "registerNatives", nullptr, builtin_zero },
     { "takeVirtualThreadListToUnblock", nullptr, take_unblocked },
     { "postPinnedEvent", nullptr, builtin_zero },
-    { "notifyJvmtiStart", nullptr, builtin_zero },
-    { "notifyJvmtiEnd", nullptr, builtin_zero },
+    { "notifyJvmtiStart", nullptr, note_start },
+    { "notifyJvmtiEnd", nullptr, note_end },
     { "notifyJvmtiMount", nullptr, builtin_zero },
     { "notifyJvmtiUnmount", nullptr, builtin_zero },
     { "notifyJvmtiDisableSuspend", nullptr, builtin_zero });

@@ -57,6 +57,11 @@ JNIEXPORT jboolean JVM_IsContainerized(void)
     return flags.UseContainerSupport;
 }
 
+JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void)
+{
+    return !flags_was_given("EnableDynamicAgentLoading");
+}
+
 JNIEXPORT char *JVM_NativePath(char *path)
 {
     return path;

@@ -2,6 +2,7 @@
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
+#include "object/agent_events.h"
 
 _Atomic bool vm_is_running;
 
@@ -51,6 +52,8 @@ static jint detach(JavaVM *)
 static jint get_env(JavaVM *, void **env, jint version)
 {
     *env = nullptr;
+    if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
+        return agents_new_environment(env, version);
     if (!current_thread)
         return JNI_EDETACHED;
     if (!jni_supports_version(version))
@@ -72,6 +75,7 @@ static jint destroy(JavaVM *)
     library_await_last_thread(thread);
     thread_take_exception(thread);
     java_call(thread, known_method(thread, &shutdown), nullptr);
+    agents_note_death(thread);
     vm_is_running = false;
     pause_begin(thread);
     archives_note_exit();

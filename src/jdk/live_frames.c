@@ -10,11 +10,6 @@ typedef enum : int32_t {
     MODE_COMPILED = 2,
 } FrameMode;
 
-typedef struct {
-    Value value;
-    bool is_reference;
-} LiveSlot;
-
 /* The locals, and then the operands. */
 typedef struct {
     RootVisitor visitor;
@@ -51,7 +46,9 @@ static LiveSlot slot_of_reference(Thread *thread, Reference reference)
 static void note_reference(RootVisitor *visitor, Reference *slot)
 {
     const LiveSlots *live = (LiveSlots *)visitor;
-    live->slots[frame_local(live->frame, 0) - (Slot *)slot] = slot_of_reference(live->thread, *slot);
+    size_t index = (size_t)(frame_local(live->frame, 0) - (Slot *)slot);
+    if (index < live->count)
+        live->slots[index] = slot_of_reference(live->thread, *slot);
 }
 
 static void read_plain_frame(Arena *arena, const StackWalker *walker, LiveSlots *live)
@@ -59,11 +56,11 @@ static void read_plain_frame(Arena *arena, const StackWalker *walker, LiveSlots 
     MethodBody *body = walker->position.method->body;
     uint32_t depth = walker->code ? code_site(walker->code, walker->at.pc)->stack_depth
                                   : (frame_state(live->frame)->extent - body->empty_extent) / sizeof(Slot);
-    live->count = body->code.max_locals + depth;
+    live->count = body->code.max_locals + (depth <= body->code.max_stack + 1U ? depth : 0);
     live->slots = ARENA_ARRAY(arena, LiveSlot, live->count);
     for (uint32_t i = 0; i < live->count; i++)
         live->slots[i].value.j = frame_local(live->frame, i)->j;
-    frame_visit_slots(walker->at.frame, body, walker->position.bci, depth, &live->visitor);
+    walker_visit_roots(walker, &live->visitor);
 }
 
 /* An object that was optimized away shows as null. */
@@ -107,12 +104,18 @@ static void store_slots(Thread *thread, Handle info, uint32_t offset, const Live
     store_field(thread, info, offset, handle_get(array));
 }
 
+LiveFrame live_frame_read(Thread *thread, Arena *arena, const StackWalker *walker)
+{
+    LiveSlots live = { { note_reference }, thread, .frame = walker->at.frame };
+    (walker->code && code_is_optimized(walker->code) ? read_optimized_frame : read_plain_frame)(arena, walker,
+                                                                                                &live);
+    return (LiveFrame){ live.slots, live.count };
+}
+
 void live_frame_fill(Thread *thread, const StackWalker *walker, uint32_t lock_count, Handle info)
 {
     SCRATCH_ARENA(arena);
-    LiveSlots live = { { note_reference }, thread, .frame = walker->at.frame };
-    (walker->code && code_is_optimized(walker->code) ? read_optimized_frame
-                                                     : read_plain_frame)(&arena, walker, &live);
+    LiveFrame live = live_frame_read(thread, &arena, walker);
     uint32_t own_locks = frame_lock_count(walker->position);
     own_locks = own_locks < lock_count ? own_locks : lock_count;
     LiveSlot *monitors = ARENA_ARRAY(&arena, LiveSlot, own_locks);

@@ -4,6 +4,20 @@
 #include "code/stack_walker.h"
 #include "thread/handles.h"
 
+typedef struct {
+    Value value;
+    bool is_reference;
+} LiveSlot;
+
+/* The locals, and then the operands. */
+typedef struct {
+    LiveSlot *slots;
+    uint32_t count;
+} LiveFrame;
+
+/* Of the walker's activation. The references are new local handles. No safepoint. */
+LiveFrame live_frame_read(Thread *thread, Arena *arena, const StackWalker *walker);
+
 /* Fills a LiveStackFrameInfo from the walker's activation, which is the calling thread's. `lock_count` is how
  * many entries of the lock list belong to it and its callers. */
 void live_frame_fill(Thread *thread, const StackWalker *walker, uint32_t lock_count, Handle info);

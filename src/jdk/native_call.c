@@ -6,6 +6,7 @@
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "link/image.h"
+#include "object/agent_events.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -80,11 +81,12 @@ static NativeFunction find_exported(Thread *thread, const Method *method, const 
         handle_new(thread, entry_name.slot ? string_from_text(thread, method->name->text) : nullptr);
     if (!java_name.slot)
         return nullptr;
-    return (NativeFunction)java_call(thread, known_method(thread, &find),
-                                     VALUES({ .handle = loader_handle(holder->loader) },
-                                            { .handle = class_mirror_handle(holder) },
-                                            { .handle = entry_name }, { .handle = java_name }))
-        .j;
+    function = (NativeFunction)java_call(thread, known_method(thread, &find),
+                                         VALUES({ .handle = loader_handle(holder->loader) },
+                                                { .handle = class_mirror_handle(holder) },
+                                                { .handle = entry_name }, { .handle = java_name }))
+                   .j;
+    return function || thread_has_exception(thread) ? function : agents_find_function(name);
 }
 
 static NativeFunction link_native(Thread *thread, Method *method)
@@ -103,6 +105,8 @@ static NativeFunction link_native(Thread *thread, Method *method)
     }
     LOG(JNI_RESOLVE, DEBUG, "[Dynamic-linking native method %s.%s ... %s]",
         class_external_name(&scratch, method->holder), method->name->text, function ? "JNI" : "not found");
+    if (function && AGENT_WANTS(NATIVE_METHOD_BIND))
+        function = agents_bind_native(thread, method, function);
     if (function)
         method->native = function;
     else if (!thread_has_exception(thread))

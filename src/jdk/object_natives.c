@@ -1,6 +1,8 @@
 /* object_natives.c: the builtins of Object and String. */
 #include "jdk/support.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
+#include "sync/thread_sync.h"
 
 static Slot get_class(Thread *, Arguments arguments)
 {
@@ -37,10 +39,17 @@ static Slot notify_all(Thread *thread, Arguments arguments)
 
 static Slot wait_on(Thread *thread, Arguments arguments)
 {
-    if (argument(arguments, 1).j < 0)
+    Handle object = argument_handle(arguments, 0);
+    int64_t milliseconds = argument(arguments, 1).j;
+    if (milliseconds < 0) {
         throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "timeout value is negative");
-    else
-        monitor_wait(thread, argument_handle(arguments, 0), argument(arguments, 1).j);
+        return RESULT_VOID;
+    }
+    if (AGENT_WANTS(MONITOR_WAIT) && !thread->sync->resumed)
+        agents_note_monitor(thread, MONITOR_WAITING, object, milliseconds);
+    bool was_notified = monitor_wait(thread, object, milliseconds);
+    if (AGENT_WANTS(MONITOR_WAITED))
+        agents_note_monitor(thread, MONITOR_WAITED, object, !was_notified && !thread_has_exception(thread));
     return RESULT_VOID;
 }
 

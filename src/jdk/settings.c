@@ -78,6 +78,11 @@ bool assertions_reach_system(void)
            enables_any_of_the_jdk(&package_rules);
 }
 
+const char *property_key_at(uint32_t index)
+{
+    return index < properties.count ? properties.items[index].key : nullptr;
+}
+
 void assertions_set(const char *subject, bool are_enabled)
 {
     size_t length = subject ? strlen(subject) : 0;

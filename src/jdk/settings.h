@@ -7,6 +7,9 @@
 void property_set(const char *key, const char *value);
 const char *property_get(const char *key);
 
+/* Null past the last. */
+const char *property_key_at(uint32_t index);
+
 /* Whether any property's key and value start with these. */
 bool property_has_prefix(const char *key, const char *value);
 

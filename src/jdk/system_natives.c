@@ -3,6 +3,7 @@
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "jit/routine_stubs.h"
+#include "object/agent_events.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -68,6 +69,7 @@ static Slot collect(Thread *thread, Arguments)
 /* No Java code may run while the C library's exit handlers do. */
 static Slot halt(Thread *thread, Arguments arguments)
 {
+    agents_note_death(thread);
     pause_begin(thread);
     archives_note_exit();
     if (system_hooks.exit)

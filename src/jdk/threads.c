@@ -4,6 +4,7 @@
 #include "heap/footprint.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
 #include "sync/virtual_thread.h"
 
@@ -137,6 +138,8 @@ static void end_java_thread(Thread *thread, Handle self)
                 class_external_name(&arena, object_class(second)),
                 string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
     }
+    if (agents_exist)
+        agents_note_thread_end(thread);
     java_call(thread, known_method(thread, &leave), VALUES({ .handle = self }));
     thread_take_exception(thread);
     monitor_exit_all(thread);
@@ -170,7 +173,10 @@ static void *run_thread(void *argument)
         prctl(PR_SET_NAME,
               string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
     }
-    java_call_virtual(thread, known_method(thread, &run), VALUES({ .handle = self }));
+    if (agents_exist)
+        agents_note_thread_start(thread);
+    if (!agents_exist || !agents_run_thread(thread))
+        java_call_virtual(thread, known_method(thread, &run), VALUES({ .handle = self }));
     library_end_thread(thread);
     return nullptr;
 }
@@ -232,6 +238,8 @@ bool library_adopt_thread(Thread *thread, Handle group, const char *name, bool i
         return false;
     *daemon_field(handle_get(self)) = is_daemon;
     enlist(thread, handle_get(self));
+    if (agents_exist)
+        agents_note_thread_start(thread);
     return true;
 }
 

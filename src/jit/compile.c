@@ -5,6 +5,7 @@
 #include "jit/installer.h"
 #include "jit/replay_data.h"
 #include "jit/report.h"
+#include "jit/retirement.h"
 #include "jit/routine_stubs.h"
 
 #include <stdlib.h>
@@ -68,6 +69,10 @@ static Compilation prepare(const CompileTask *task, LiveOracle *live)
 
 CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci)
 {
+    if (level == OPTIMIZED_LEVEL)
+        redefinition_let_pass(thread);
+    if (body->has_breakpoints || class_current(body->method->holder) != body->method->holder)
+        return COMPILE_STALE;
     CompileTask task = { .body = body, .id = ++compilations_so_far, .entry_bci = entry_bci, .level = level };
     if (task.id < flags.CIStart || task.id >= flags.CIStop)
         return COMPILE_FAILED;

@@ -11,6 +11,7 @@
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
 
 typedef struct {
@@ -250,6 +251,8 @@ static bool make_interpreted(Thread *thread, const InstalledCode *code, const In
     if (code_is_optimized(code))
         return rebuild_optimized_frame(thread, code, site);
     FrameLink *frame = thread->head.top.frame;
+    if (UNLIKELY(agents_read_locals))
+        frame_clear_dead_references(frame, code->body, site->bci);
     frame_set_state(frame, code->body, site->bci, site->stack_depth, KIND_VOID);
     thread->head.top = frame_interpreted_anchor(frame, code->body);
     return true;
@@ -390,7 +393,11 @@ bool jit_unwind_frame(Thread *thread)
         return false;
     }
     VECTOR_FOR_EACH (entry, &code->entries) {
-        if (entry->is_handler && entry->bci == handler && code->state != CODE_INVALID)
+        if (!entry->is_handler || entry->bci != handler)
+            continue;
+        if (UNLIKELY(agents_exist) && code->state != CODE_INVALID)
+            agents_note_catch(thread, position.method, entry->bci, (Handle){ &thread->head.exception });
+        if (code->state != CODE_INVALID)
             return go_to(thread, code, entry->offset);
     }
     return let_interpreter_catch(thread, code, site);

@@ -52,8 +52,10 @@ void answer_method_info(LiveOracle *live, const uint32_t *arguments, MethodInfo 
 void answer_bytecode(LiveOracle *live, const uint32_t *arguments, Bytecode *answer)
 {
     const MethodBody *body = live_method(live, arguments[0])->body;
-    if (body)
-        *answer = body->code;
+    if (!body)
+        return;
+    *answer = body->code;
+    VECTOR_PUSH(live->oracle.arena, &live->sources, method_narrow(body->method));
 }
 
 /* ---- Fields ---- */

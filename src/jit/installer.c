@@ -6,6 +6,7 @@
 #include "jit/retirement.h"
 #include "jit/routine_stubs.h"
 #include "jit/tiering.h"
+#include "object/agent_events.h"
 
 static_assert(offsetof(MethodBody, loops_until_hot) - offsetof(MethodBody, calls_until_hot) ==
               offsetof(Countdowns, loops));
@@ -68,7 +69,9 @@ static uint32_t write_scope(Installer *installer, uint32_t index)
     const Method *method = live_method(installer->live, scope->method.index);
     uint32_t caller = write_scope(installer, scope->caller);
     installer->scope_positions[index] = installer->stream.count;
-    write_number(installer, low_address(method));
+    for (uint32_t i = 0; i < STREAM_METHOD_BYTES; i++)
+        write_number(installer, 0);
+    stream_write_method(installer->stream.items + installer->scope_positions[index], method);
     write_number(installer, caller);
     write_number(installer, scope->bci);
     write_number(installer, scope->stack_depth);
@@ -183,6 +186,7 @@ static void pack_references(Installer *installer)
     X(sites, installer->sites)                               \
     X(implicit_checks, installer->compiled->implicit_checks) \
     X(landmarks, installer->compiled->landmarks)             \
+    X(sources, installer->live->sources)                     \
     X(entries, installer->compiled->entries)                 \
     X(objects, installer->objects)                           \
     X(embedded_objects, installer->embedded_objects)         \
@@ -258,6 +262,8 @@ static void publish(InstalledCode *code)
     if (code->objects.count)
         VECTOR_APPEND(MEMORY_CODE, &code_with_young_objects, code);
     assumptions_watch(code);
+    if (AGENT_WANTS(COMPILED_METHOD_LOAD))
+        agents_note_code(code_method(code), code->start, code->size);
 
     MethodTiering *tiering = tiering_of(code->body);
     if (code_is_optimized(code) && code->entry_bci != NORMAL_ENTRY) {

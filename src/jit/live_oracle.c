@@ -140,6 +140,11 @@ void live_oracle_end(LiveOracle *live)
     *link = live->next;
 }
 
+bool live_oracles_exist(void)
+{
+    return first_live_oracle;
+}
+
 void live_oracles_visit_roots(RootVisitor *visitor)
 {
     for (LiveOracle *live = first_live_oracle; live; live = live->next) {

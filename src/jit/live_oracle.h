@@ -24,6 +24,7 @@ typedef struct LiveOracle {
     IdTable methods;
     VECTOR(Reference) objects;       /* by id; roots until the compilation ends */
     VECTOR(uint32_t *) cell_offsets; /* by method id and bci, once a profile is asked for */
+    VECTOR(NarrowMethod) sources;    /* the methods whose bytecode was asked for */
     uint8_t level;
     bool is_optimizing; /* so it is worth finding the declared types of fields */
     bool is_background; /* the thread is SAFE between questions */
@@ -33,6 +34,7 @@ typedef struct LiveOracle {
 /* The thread is RUNNING for both. */
 void live_oracle_start(LiveOracle *live, Thread *thread, Arena *arena, const Method *root, uint8_t level);
 void live_oracle_end(LiveOracle *live);
+bool live_oracles_exist(void);
 void live_oracles_visit_roots(RootVisitor *visitor);
 
 /* Null and id 0 stand for each other. */

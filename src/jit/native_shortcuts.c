@@ -1,6 +1,7 @@
 /* native_shortcuts.c: the usual cases of the hottest builtins, which need no frame, handle or safepoint. */
 #include "heap/heap.h"
 #include "jit/native_entries.h"
+#include "object/agent_events.h"
 #include "object/known.h"
 #include "sync/thread_sync.h"
 
@@ -167,6 +168,11 @@ static void do_nothing(void)
 {
 }
 
+static Attempt do_nothing_unless_watched(void)
+{
+    return agents_exist ? DECLINED : give(0);
+}
+
 static void set_current_thread(Reference, Reference java_thread)
 {
     current_thread->head.current_thread = java_thread;
@@ -205,8 +211,8 @@ NativeShortcut native_shortcut_for(const Method *method)
         [INTRINSIC_SET_CURRENT_THREAD] = SURE(set_current_thread),
         [INTRINSIC_SET_SCOPED_VALUE_CACHE] = SURE(set_scoped_value_cache),
         [INTRINSIC_KEEP_FOR_STACK_WALK] = SURE(do_nothing),
-        [INTRINSIC_NOTIFY_START] = SURE(do_nothing),
-        [INTRINSIC_NOTIFY_END] = SURE(do_nothing),
+        [INTRINSIC_NOTIFY_START] = ATTEMPTED(do_nothing_unless_watched),
+        [INTRINSIC_NOTIFY_END] = ATTEMPTED(do_nothing_unless_watched),
         [INTRINSIC_NOTIFY_MOUNT] = SURE(do_nothing),
         [INTRINSIC_NOTIFY_UNMOUNT] = SURE(do_nothing),
         [INTRINSIC_NOTIFY_SUSPENSION] = SURE(do_nothing),

@@ -112,10 +112,10 @@ void jit_prepare_body(MethodBody *body)
 {
     if (flags.PrintUnmatchedCompileCommands)
         compile_commands_note_method(body->method);
-    bool is_compilable = flags.UseCompiler;
+    bool compiles = flags.UseCompiler;
     Threshold to_compile = thresholds_of(body->method).to_compile;
-    body->calls_until_hot = (int32_t)(is_compilable ? to_compile.calls : NEVER);
-    body->loops_until_hot = (int32_t)(is_compilable ? to_compile.loops : NEVER);
+    body->calls_until_hot = (int32_t)(compiles ? to_compile.calls : NEVER);
+    body->loops_until_hot = (int32_t)(compiles ? to_compile.loops : NEVER);
 }
 
 /* ---- Counting ---- */
@@ -314,11 +314,18 @@ static void take_next_step(const Step *step, int32_t loop)
     }
 }
 
+/* An old version's running frames finish in the interpreter. */
+static bool is_compilable(const MethodBody *body)
+{
+    return flags.UseCompiler && !body->has_breakpoints &&
+           class_current(body->method->holder) == body->method->holder;
+}
+
 void jit_method_is_hot(Thread *thread, MethodBody *body)
 {
-    if (!flags.UseCompiler || !body->code.bytes || body->method->is_leaf_routine) {
+    if (!is_compilable(body) || !body->code.bytes || body->method->is_leaf_routine) {
         body->calls_until_hot = NEVER;
-        if (flags.UseCompiler && !body->method->is_leaf_routine)
+        if (is_compilable(body) && !body->method->is_leaf_routine)
             native_entry_install(body->method);
         return;
     }
@@ -362,7 +369,7 @@ static bool deserves_loop_version(const Step *step)
 
 CodeAddress jit_loop_is_hot(Thread *thread, MethodBody *body, uint32_t bci)
 {
-    if (!flags.UseCompiler) {
+    if (!is_compilable(body)) {
         body->loops_until_hot = NEVER;
         return nullptr;
     }

@@ -10,6 +10,7 @@
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
 #include "jit/tiering.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 
 /* A sweep walks every stack, so it waits for this much garbage, and for an eighth of all code. */
@@ -63,7 +64,7 @@ void code_condemn(InstalledCode *code, const char *reason)
 }
 
 /* In a pause, every frame is at a site. */
-static void invalidate_in_pause(void)
+void code_invalidate_in_pause(void)
 {
     VECTOR_FOR_EACH (entry, &condemned) {
         InstalledCode *code = *entry;
@@ -85,7 +86,7 @@ void code_invalidate_condemned(Thread *thread)
     if (!has_condemned)
         return;
     pause_begin(thread);
-    invalidate_in_pause();
+    code_invalidate_in_pause();
     pause_end(thread);
 }
 
@@ -94,7 +95,7 @@ void code_invalidate_all(Thread *thread, const char *reason)
     pause_begin(thread);
     VECTOR_FOR_EACH (code, &all_code)
         code_condemn(*code, reason);
-    invalidate_in_pause();
+    code_invalidate_in_pause();
     pause_end(thread);
 }
 
@@ -107,6 +108,8 @@ static bool is_garbage(const InstalledCode *code)
 
 static void free_code(InstalledCode *code)
 {
+    if (AGENT_WANTS(COMPILED_METHOD_UNLOAD))
+        agents_note_code(code_method(code), code->start, 0);
     assumptions_forget(code);
     replay_data_release(code);
     heap_release_code_keeper(code->keeper);
@@ -116,7 +119,7 @@ static void free_code(InstalledCode *code)
 
 void code_sweep_in_pause(void)
 {
-    invalidate_in_pause();
+    code_invalidate_in_pause();
     for (const Thread *thread = first_thread; thread; thread = thread->next) {
         for (StackWalker walker = walker_start(&thread->head.top); walker_next_frame(&walker);) {
             if (walker.kind == FRAME_COMPILED)

@@ -21,4 +21,8 @@ void code_invalidate_condemned(Thread *thread);
 void code_invalidate_all(Thread *thread, const char *reason);
 void code_sweep_if_worthwhile(Thread *thread);
 
+void code_invalidate_in_pause(void);
 void code_sweep_in_pause(void);
+
+/* Before an optimizing compilation: waits while someone wants a pause with none. */
+void redefinition_let_pass(Thread *thread);

@@ -8,6 +8,7 @@
 #include "launch/assembly.h"
 #include "launch/auto_cache.h"
 #include "link/image.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 
 #include <stdlib.h>
@@ -88,6 +89,8 @@ static const char *snapshot_obstacle(void)
         return "assertions are on for the JDK's classes";
     if (flags.BytecodeVerificationLocal)
         return "the JDK's classes are to be verified";
+    if (AGENT_WANTS(CLASS_FILE_LOAD_HOOK))
+        return "an agent wants to see every class file";
     if (!flags.EnableFinalization)
         return "finalization is disabled";
     return steers_method_handles() ? "a property of java.lang.invoke is set" : nullptr;

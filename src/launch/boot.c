@@ -4,11 +4,13 @@
 #include "heap/heap.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
+#include "jvmti/agents.h"
 #include "launch/archives.h"
 #include "launch/options.h"
 #include "link/image.h"
 #include "link/loader.h"
 #include "link/snapshot.h"
+#include "object/agent_events.h"
 #include "observe/faults.h"
 
 #include <dlfcn.h>
@@ -102,6 +104,8 @@ static bool start_library(Thread *thread)
                        run_phase(thread, "initPhase2", "(ZZ)I");
     if (has_modules && flags.AssembleArchive)
         dump_archive_and_exit(thread);
+    if (has_modules)
+        agents_note_start(thread);
     return has_modules && run_phase(thread, "initPhase3", "()V");
 }
 
@@ -130,9 +134,12 @@ static void start_metadata(void)
 static Thread *start_vm(void)
 {
     faults_install_handlers();
+    const char *complaint = agents_load(&arena);
+    if (complaint)
+        fail_to_start(complaint);
     start_metadata();
     set_vm_properties();
-    const char *complaint = heap_initialize();
+    complaint = heap_initialize();
     if (complaint)
         fail_to_start(complaint);
     if (flags.PrintFlagsFinal)
@@ -146,6 +153,7 @@ static Thread *start_vm(void)
     if (!start_library(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     library_start_signal_dispatch(thread);
+    agents_note_initialized(thread);
     if (flags.ManagementServer && !library_start_management_agent(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     return thread;

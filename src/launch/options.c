@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
+#include "jvmti/agents.h"
 #include "launch/option_sources.h"
 #include "link/loader.h"
 
@@ -193,16 +194,25 @@ static bool accept(const Option *, const char *)
     return true;
 }
 
-static bool refuse_unbuilt(const Option *option, const char *value)
-{
-    fprintf(stderr, "Reprise does not support %s yet: %s%s\n", option->detail, option->prefix, value);
-    return false;
-}
-
 static bool configure_management(const Option *option, const char *rest)
 {
     flags.ManagementServer = true;
     return define_property(option, arena_format(&arena, "com.sun.management%s", rest));
+}
+
+/* The detail is what ends the name. */
+static bool add_native_agent(const Option *option, const char *text)
+{
+    const char *end = strchrnul(text, *option->detail);
+    agents_add(arena_copy_text(&arena, text, (size_t)(end - text)),
+               strcmp(option->prefix, "-agentpath:") == 0, *end ? end + 1 : nullptr);
+    return true;
+}
+
+static bool add_java_agent(const Option *, const char *text)
+{
+    agents_add("instrument", false, text);
+    return add_property(&(Option){ .detail = "jdk.module.addmods" }, "java.instrument");
 }
 
 static const Option options[] = {
@@ -239,7 +249,7 @@ static const Option options[] = {
     { "-Xshare:auto", set_flags, "+UseSharedSpaces -RequireSharedSpaces", false },
     { "-Xshare:off", set_flags, "-UseSharedSpaces -RequireSharedSpaces", false },
     { "-Xshare:dump", set_flags, "+DumpSharedSpaces", false },
-    { "-Xrun", refuse_unbuilt, "agents", true },
+    { "-Xrun", add_native_agent, ":", true },
     { "-Xcheck:jni", set_flags, "+CheckJNICalls", false },
     { "--finalization=enabled", set_flags, "+EnableFinalization", false },
     { "--finalization=disabled", set_flags, "-EnableFinalization", false },
@@ -270,9 +280,9 @@ static const Option options[] = {
     { "-disablesystemassertions", set_system_assertions, nullptr, false },
     { "-verbose:module", accept, nullptr, false },
     { "-Xnoclassgc", accept, nullptr, false },
-    { "-javaagent:", refuse_unbuilt, "agents", true },
-    { "-agentlib:", refuse_unbuilt, "agents", true },
-    { "-agentpath:", refuse_unbuilt, "agents", true },
+    { "-javaagent:", add_java_agent, nullptr, true },
+    { "-agentlib:", add_native_agent, "=", true },
+    { "-agentpath:", add_native_agent, "=", true },
 };
 
 static bool apply(const char *text, bool ignores_unknown)

@@ -54,6 +54,7 @@ typedef struct {
     uint32_t instruction; /* address of the current instruction in the interpreter's copy of the code */
     uint32_t extent;      /* bytes from the frame pointer down to the top operand */
     Kind awaited_result;  /* while compiled code runs on the frame's behalf */
+    uint16_t announced;   /* under a debugger: the last bci that it was told of, inverted */
 } InterpreterState;
 
 static_assert(sizeof(InterpreterState) == 16);

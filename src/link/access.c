@@ -63,6 +63,7 @@ static Attribute class_attribute(const Class *class, uint16_t first_version, con
 Class *class_nest_host(Thread *thread, Class *class)
 {
     static KnownClass machine_error = KNOWN_CLASS("java/lang/VirtualMachineError");
+    class = class_current(class);
     if (class->nest_host)
         return class->nest_host;
     Attribute claim = class_attribute(class, 55, "NestHost");
@@ -82,6 +83,7 @@ Class *class_nest_host(Thread *thread, Class *class)
 static bool member_is_accessible(Thread *thread, Class *user, const Class *named, Class *holder,
                                  AccessFlags access)
 {
+    user = class_current(user);
     if ((access & ACCESS_PUBLIC) || user == holder || user->is_trusted)
         return true;
     if (access & ACCESS_PRIVATE) {

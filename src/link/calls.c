@@ -6,6 +6,7 @@ Method *method_select_special(const Class *user, const Class *named, Method *met
 {
     if (method->name->text[0] == '<')
         return method;
+    user = class_current(user);
     const Class *start = named;
     if (!class_is_interface(named) && named != user && class_is_subtype(user, named))
         start = user->super;

@@ -4,6 +4,7 @@
 #include "link/loader.h"
 #include "link/method_handles.h"
 #include "link/resolve.h"
+#include "link/versions.h"
 
 #define NATIVES "java/lang/invoke/MethodHandleNatives"
 
@@ -155,6 +156,7 @@ Object *resolve_object_constant(Thread *thread, Class *user, uint16_t index)
     }
     if (!RESOLVED(Reference, user, index)) {
         HANDLE_SCOPE(thread);
+        user = class_pin_version(user);
         if (resolution_repeat_failure(thread, user, index))
             return nullptr;
         Handle value = make_constant(thread, user, index);

@@ -9,6 +9,7 @@
 #include "link/constraints.h"
 #include "link/modules.h"
 #include "link/resolve.h"
+#include "link/versions.h"
 
 typedef struct {
     Thread *thread;
@@ -285,11 +286,30 @@ static Class *build(Definer *definer)
     return class;
 }
 
+static Class *transform_and_build(Definer *definer)
+{
+    const Definition *given = definer->definition;
+    ClassSource source = { given->loader, given->name, given->protection_domain,
+                           .bytes = { given->bytes, given->length } };
+    if (!AGENT_WANTS(CLASS_FILE_LOAD_HOOK) || given->is_hidden ||
+        !agents_transform(definer->thread, definer->scratch, &source))
+        return build(definer);
+    Definition *changed = arena_copy(definer->scratch, given, sizeof *given);
+    changed->bytes = source.bytes.data;
+    changed->length = (uint32_t)source.bytes.length;
+    changed->is_trusted = false;
+    definer->definition = changed;
+    Class *class = build(definer);
+    if (class)
+        class_keep_original(class, source.original);
+    return class;
+}
+
 static Class *define(Thread *thread, const Definition *definition, bool tolerates_duplicate)
 {
     SCRATCH_ARENA(scratch);
     Definer definer = { .thread = thread, .scratch = &scratch, .definition = definition };
-    Class *class = build(&definer);
+    Class *class = transform_and_build(&definer);
     if (!class)
         return nullptr;
     Class *recorded = class->is_hidden ? class : constraints_record_class(class->loader, class);
@@ -310,6 +330,8 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
     class_add_to_list(class);
     if (LOG_IS_ON(CLASS_LOAD, INFO))
         trace_loading(&definer, class);
+    if (AGENT_WANTS(CLASS_LOAD))
+        agents_note_class_loaded(thread, class);
     return class;
 }
 

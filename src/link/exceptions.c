@@ -3,6 +3,7 @@
 #include "heap/java_string.h"
 #include "link/loader.h"
 #include "link/modules.h"
+#include "object/agent_events.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -78,6 +79,8 @@ void throw_out_of_memory(Thread *thread, const char *message)
     }
     is_out_of_memory = true;
     out_of_memory_note(thread, message);
+    if (AGENT_WANTS(RESOURCE_EXHAUSTED))
+        agents_note_exhaustion(thread, message);
     throw_unconstructed(thread, EXCEPTION_OUT_OF_MEMORY, message);
     is_out_of_memory = false;
 }

@@ -9,6 +9,7 @@
 #include "link/constraints.h"
 #include "link/resolve.h"
 #include "link/verification.h"
+#include "object/agent_events.h"
 
 static Mutex lock;
 static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
@@ -69,6 +70,8 @@ bool class_link(Thread *thread, Class *class)
         return false;
     }
     end_claim(class, CLASS_LINKED);
+    if (AGENT_WANTS(CLASS_PREPARE))
+        agents_note_class_prepared(thread, class);
     return true;
 }
 

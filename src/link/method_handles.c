@@ -7,6 +7,7 @@
 #include "link/resolve.h"
 #include "link/snapshot.h"
 #include "link/spin/spin.h"
+#include "link/versions.h"
 
 #define NATIVES "java/lang/invoke/MethodHandleNatives"
 
@@ -181,7 +182,7 @@ static void publish(Thread *thread, ClassGroup *group, LinkedCall *call, Method 
 /* The adapter, or null with an exception. */
 static Method *ask_library(Thread *thread, const MethodBody *body, uint32_t bci, Handle *appendix)
 {
-    Class *user = body->method->holder;
+    Class *user = class_pin_version(body->method->holder);
     Handle box = handle_new(thread, heap_new_array(thread, core.array[KIND_REFERENCE], 1));
     if (!box.slot)
         return nullptr;
@@ -202,7 +203,8 @@ static Method *find_adapter(Thread *thread, const MethodBody *body, uint32_t bci
     }
     const uint8_t *instruction = body->code.bytes + bci;
     Method *spun = *instruction == OP_INVOKEDYNAMIC
-                       ? spin_call_site(thread, body->method->holder, read_u2(instruction + 1), appendix)
+                       ? spin_call_site(thread, class_pin_version(body->method->holder),
+                                        read_u2(instruction + 1), appendix)
                        : nullptr;
     return spun ? spun : ask_library(thread, body, bci, appendix);
 }

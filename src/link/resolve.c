@@ -6,6 +6,7 @@
 #include "link/constraints.h"
 #include "link/loader.h"
 #include "link/method_handles.h"
+#include "link/versions.h"
 
 typedef struct ResolutionFailure {
     struct ResolutionFailure *next;
@@ -39,8 +40,11 @@ bool resolution_repeat_failure(Thread *thread, const Class *user, uint16_t index
 Class *resolve_class(Thread *thread, Class *user, uint16_t index)
 {
     Class *class = RESOLVED(Class, user, index);
-    if (class || resolution_repeat_failure(thread, user, index))
+    if (class)
         return class;
+    user = class_pin_version(user);
+    if (resolution_repeat_failure(thread, user, index))
+        return nullptr;
     class = loader_load(thread, user->loader, class_constant_name(user, index));
     if (!class || !access_check_class(thread, user, class)) {
         resolution_note_failure(thread, user, index);
@@ -120,6 +124,7 @@ Field *resolve_field(Thread *thread, Class *user, uint16_t index)
     Field *field = RESOLVED(Field, user, index);
     if (field)
         return field;
+    user = class_pin_version(user);
     const Class *named = resolve_class(thread, user, constant_first(&user->file, index));
     if (!named)
         return nullptr;
@@ -136,6 +141,7 @@ Method *resolve_method(Thread *thread, Class *user, uint16_t index)
     Method *method = RESOLVED(Method, user, index);
     if (method)
         return method;
+    user = class_pin_version(user);
     const Class *named = resolve_class(thread, user, constant_first(&user->file, index));
     if (!named)
         return nullptr;
@@ -165,7 +171,7 @@ static bool may_access(const Method *user, Opcode opcode, const Field *field)
 {
     if (!(field->access & ACCESS_FINAL) || opcode == OP_GETSTATIC || opcode == OP_GETFIELD)
         return true;
-    if (user->holder != field->holder)
+    if (class_current(user->holder) != field->holder)
         return false;
     return user->holder->file.major_version < 53 ||
            symbol_is(user->name, opcode == OP_PUTSTATIC ? "<clinit>" : "<init>");

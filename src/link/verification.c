@@ -20,7 +20,7 @@ static const Class *load(const Subject *subject, Utf8 name)
     const Class *class = subject->class;
     const Symbol *symbol = symbol_intern(name);
     if (symbol == class_constant_name(class, class->this_index))
-        return class;
+        return class_current(class);
     return loader_load(subject->thread, class->loader, symbol);
 }
 
@@ -128,4 +128,11 @@ bool class_verify(Thread *thread, Class *class)
     LOG(VERIFICATION, INFO, "Verifying class %s", class->name->text);
     return class->file.major_version < FIRST_STACK_MAP_VERSION ? class_verify_by_inference(thread, class)
                                                                : check_types(thread, class);
+}
+
+bool class_verify_draft(Thread *thread, Class *draft)
+{
+    draft->is_type_checked = false;
+    return draft->file.major_version < FIRST_STACK_MAP_VERSION || !flags.BytecodeVerificationRemote ||
+           check_types(thread, draft);
 }

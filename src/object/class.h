@@ -14,6 +14,7 @@ typedef struct Module Module;
 typedef struct Thread Thread;
 typedef struct Dependents Dependents;       /* compiled code that assumes something about a class */
 typedef struct MethodTiering MethodTiering; /* a method's profile and compiled code */
+typedef struct ClassHistory ClassHistory;
 typedef struct ReferenceMaps ReferenceMaps;
 typedef struct ArchivedCall ArchivedCall;
 
@@ -40,6 +41,7 @@ struct Module {
     ModuleVector reads;
     bool is_open;
     bool reads_all_unnamed;
+    bool is_transformed; /* by an agent */
 };
 
 typedef struct {
@@ -117,6 +119,7 @@ struct MethodBody {
     };
     const uint16_t *original_indexes; /* if subroutines were inlined, each bci's index in the class file */
     ReferenceMaps *_Atomic reference_maps;
+    bool has_breakpoints;
 };
 
 /* Consecutive reference fields. */
@@ -183,6 +186,7 @@ struct Class {
     Thread *initializer;
     Reference *initialization_failure;
     Class *next_loaded;
+    ClassHistory *_Atomic history; /* null unless there are agents */
 
     /* The JIT's view of the hierarchy, kept by jit_class_initializing. */
     Class *first_subclass;

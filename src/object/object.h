@@ -89,6 +89,12 @@ static inline Class *mirror_class(const Object *mirror)
     return FROM_LOW_ADDRESS(Class, OBJECT_FIELD(uint32_t, mirror, injected.mirror_class));
 }
 
+/* The class itself, or the one that it is a version of: see link/versions.h. */
+static inline Class *class_current(const Class *class)
+{
+    return UNLIKELY(class->history) ? mirror_class(class_mirror(class)) : (Class *)class;
+}
+
 static inline size_t object_size(const Object *object)
 {
     const Class *class = object_class(object);

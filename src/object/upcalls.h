@@ -7,6 +7,7 @@
 #pragma once
 
 #include "compiler/ids.h"
+#include "layout/thread_layout.h"
 #include "object/known.h"
 
 /* ---- Loading (link/) ---- */
@@ -165,6 +166,17 @@ void jit_forget_dead_classes(void);
 
 /* Memory is short: frees the code that has not run since the last call. */
 void jit_shed_code(Thread *thread);
+
+/* A pause in which no compilation is under way. */
+void jit_begin_quiet_pause(Thread *thread);
+
+/* In such a pause: these invalidate the code that was made from a class's methods, or from one. The first
+ * hands that code's frames over to the class's old version. */
+void jit_forget_code_of(const Class *class, const Class *old);
+void jit_forget_method_code(const Method *method);
+
+/* In any pause: invalidates the code that has a frame on the stack. */
+void jit_forget_running_code(const FrameAnchor *top);
 
 /* The time that compilations have taken so far. */
 int64_t jit_compiling_nanoseconds(void);

@@ -3,6 +3,7 @@
 #include "code/code_record.h"
 #include "code/stack_walker.h"
 #include "heap/heap.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 #include "sync/monitor.h"
 #include "sync/thread_sync.h"
@@ -352,6 +353,8 @@ void continuation_run(Thread *thread, Handle continuation, bool has_started, boo
     entry.outer_locks = (uint32_t)(thread->head.lock_top - thread->lock_base);
     entry.pins = 0;
     thread->sync->continuation = &entry;
+    if (UNLIKELY(agents_exist))
+        agents_note_mount(thread);
     if (_setjmp(entry.exit) == 0) {
         if (has_started)
             resume(thread, chunk_of(handle_get(continuation)));
@@ -362,6 +365,8 @@ void continuation_run(Thread *thread, Handle continuation, bool has_started, boo
     thread->sync->continuation = entry.outer;
     thread->head.top = top;
     thread->head.c_stack_pointer = c_stack_pointer;
+    if (UNLIKELY(agents_exist))
+        agents_note_mount(thread);
 }
 
 SuspendedStack continuation_inspect(Arena *arena, const Object *continuation)
@@ -373,6 +378,9 @@ SuspendedStack continuation_inspect(Arena *arena, const Object *continuation)
     size_t size = stack->size + ENTRY_FRAME_SIZE;
     FrameLink *entry = (FrameLink *)((uint8_t *)arena_allocate(arena, size + sizeof(FrameLink)) + size);
     FrameAnchor top = restore_frames(stack, entry);
+    restore_references(
+        &top,
+        &(ReferenceCursor){ { restore_reference }, saved_references(chunk), .count = stack->lock_count });
     SuspendedStack copy = { walker_start(&top), stack->waiter,
                             ARENA_ARRAY(arena, HeldLock, stack->lock_count), stack->lock_count };
     if (stack->cause == SUSPENDED_IN_YIELD)

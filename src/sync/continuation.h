@@ -62,7 +62,7 @@ Pinned continuation_save(Thread *thread, Suspension suspension);
 void continuation_stay(Thread *thread);
 
 typedef struct {
-    StackWalker walker; /* over a copy of the frames, whose references are stale */
+    StackWalker walker; /* over a copy of the frames, whose references last until the next safepoint */
     const ThreadSync *waiter;
     HeldLock *locks;
     uint32_t lock_count;

@@ -12,6 +12,7 @@
 #include "sync/monitor.h"
 
 #include "heap/heap.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 #include "sync/thread_sync.h"
 #include "sync/virtual_thread.h"
@@ -237,11 +238,15 @@ void monitor_enter(Thread *thread, Handle object, LockFlags lock_flags)
 {
     if (monitor_try_enter(thread, handle_get(object), lock_flags))
         return;
-    if (monitor_is_held(thread, handle_get(object)))
-        lock_flags |= LOCK_RECURSIVE;
-    else
+    bool is_held = monitor_is_held(thread, handle_get(object));
+    bool is_reported = UNLIKELY(agents_exist) && !is_held && (handle_get(object)->status & STATUS_LOCKED);
+    if (is_reported && AGENT_WANTS(MONITOR_CONTENDED_ENTER))
+        agents_note_monitor(thread, MONITOR_CONTENDED, object, 0);
+    if (!is_held)
         acquire(thread, object);
-    monitor_list_lock(thread, (HeldLock){ *object.slot, lock_flags });
+    monitor_list_lock(thread, (HeldLock){ *object.slot, is_held ? lock_flags | LOCK_RECURSIVE : lock_flags });
+    if (is_reported && AGENT_WANTS(MONITOR_CONTENDED_ENTERED))
+        agents_note_monitor(thread, MONITOR_ENTERED, object, 0);
 }
 
 static void exit_entry(Thread *thread, HeldLock *entry)
@@ -393,12 +398,12 @@ static void wait_unmounted_unless_pinned(Thread *thread, Handle object, int64_t 
 /* ---- Waiting and notifying ---- */
 
 /* The thread's entries stay in its lock list throughout, so there is no count to save. */
-void monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
+bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
 {
     SuspensionCause resumption = sync_take_resumption(thread);
     if (resumption == SUSPENDED_NOTIFIED || !require_owner(thread, handle_get(object)) ||
         sync_throw_if_interrupted(thread, nullptr) || resumption)
-        return;
+        return resumption == SUSPENDED_NOTIFIED;
     if (runs_virtual_thread(thread))
         wait_unmounted_unless_pinned(thread, object, milliseconds);
     int64_t deadline = milliseconds ? deadline_after(milliseconds, 1000000) : NO_DEADLINE;
@@ -417,6 +422,7 @@ void monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
     /* A notified thread returns normally even if interrupted, or the notification would be lost. */
     if (!was_notified)
         sync_throw_if_interrupted(thread, nullptr);
+    return was_notified;
 }
 
 /* Waiters are not woken, which would be futile while we hold the monitor, but queued to enter. */

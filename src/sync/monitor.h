@@ -59,8 +59,9 @@ bool monitor_is_held(const Thread *thread, const Object *object);
 /* Releases whatever a thread that is ending still holds. */
 void monitor_exit_all(Thread *thread);
 
-/* As Object's methods, exceptions included. Zero waits for ever. Only Object.wait0 may call the first. */
-void monitor_wait(Thread *thread, Handle object, int64_t milliseconds);
+/* As Object's methods, exceptions included. Zero waits for ever. Only Object.wait0 may call the first,
+ * which says whether it was notified. */
+bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds);
 void monitor_notify(Thread *thread, Object *object);
 void monitor_notify_all(Thread *thread, Object *object);
 

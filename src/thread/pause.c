@@ -97,9 +97,7 @@ void pause_end(Thread *)
 {
     account_for_pause();
     for (Thread *other = first_thread; other; other = other->next)
-        atomic_store_explicit(&other->head.stack_limit,
-                              other->has_memory_fault ? FAULT_PENDING : other->real_stack_limit,
-                              memory_order_release);
+        atomic_store_explicit(&other->head.stack_limit, thread_resting_limit(other), memory_order_release);
     pthread_mutex_unlock(&thread_list_lock);
     announce_change(&ended_pauses);
 }

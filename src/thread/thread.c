@@ -176,17 +176,22 @@ void thread_visit_roots(Thread *thread, RootVisitor *visitor)
     stack_visit_roots(&thread->head.top, visitor);
 }
 
+void thread_update_own_limit(Thread *thread)
+{
+    uintptr_t limit = thread->head.stack_limit;
+    if (limit != STOP_REQUESTED)
+        atomic_compare_exchange_strong(&thread->head.stack_limit, &limit, thread_resting_limit(thread));
+}
+
 void thread_note_memory_fault(Thread *thread)
 {
     thread->has_memory_fault = true;
-    atomic_compare_exchange_strong(&thread->head.stack_limit, &(uintptr_t){ thread->real_stack_limit },
-                                   FAULT_PENDING);
+    thread_update_own_limit(thread);
 }
 
 void thread_throw_memory_fault(Thread *thread)
 {
     thread->has_memory_fault = false;
-    atomic_compare_exchange_strong(&thread->head.stack_limit, &(uintptr_t){ FAULT_PENDING },
-                                   thread->real_stack_limit);
+    thread_update_own_limit(thread);
     throw_new(thread, EXCEPTION_INTERNAL, "a fault occurred in an unsafe memory access operation");
 }

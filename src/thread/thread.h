@@ -14,6 +14,7 @@ typedef enum : uint32_t {
     THREAD_RUNNING,
 } ThreadState;
 
+typedef struct AgentThread AgentThread;     /* jvmti/'s */
 typedef struct ThreadHeap ThreadHeap;       /* heap/'s */
 typedef struct ThreadSync ThreadSync;       /* sync/'s */
 typedef struct ThreadLibrary ThreadLibrary; /* jdk/'s */
@@ -26,6 +27,11 @@ struct Thread {
     bool has_signal_stack;
     bool has_own_guard; /* at the end of its C stack */
     bool has_memory_fault;
+
+    /* These follow `agent`. They change in a pause, or by the thread itself. */
+    _Atomic bool is_suspended;
+    bool interprets_only;
+    AgentThread *agent;
 
     Reference *handle_top; /* local handles are a stack */
     Reference *handle_base;
@@ -99,15 +105,28 @@ static inline void thread_throw(Thread *thread, const Object *exception)
     thread->head.exception = reference_encode(exception);
 }
 
-/* An access that faults in a mapped file is skipped. Then the stack limit is FAULT_PENDING until the thread
- * polls, calls a method or leaves a native one, and throws there. The first is for the signal handler. */
-constexpr uintptr_t FAULT_PENDING = UINTPTR_MAX - 1;
+/* An access that faults in a mapped file is skipped. The thread throws when it next polls, calls a method or
+ * leaves a native one. The first is for the signal handler. */
 void thread_note_memory_fault(Thread *thread);
 void thread_throw_memory_fault(Thread *thread);
 
 /* ---- Pauses ---- */
 
 constexpr uintptr_t STOP_REQUESTED = UINTPTR_MAX;
+
+/* As a stack limit, it sends every call through the interpreter's slow path. */
+constexpr uintptr_t ATTENTION_NEEDED = UINTPTR_MAX - 1;
+
+/* The stack limit between pauses. */
+static inline uintptr_t thread_resting_limit(const Thread *thread)
+{
+    if (thread->is_suspended)
+        return STOP_REQUESTED;
+    return thread->has_memory_fault || thread->interprets_only ? ATTENTION_NEEDED : thread->real_stack_limit;
+}
+
+/* After the thread has changed what that depends on. */
+void thread_update_own_limit(Thread *thread);
 
 /* Returns when every other thread is SAFE. It is itself a safepoint: another pause may come first. */
 void pause_begin(Thread *thread);

@@ -58,6 +58,8 @@ PassSet control_disabled_passes(const Method *method, uint8_t level)
 
 InlineCommand control_inlining(const Method *root, uint8_t level, const Method *callee)
 {
+    if (callee->body && callee->body->has_breakpoints)
+        return COMMAND_DONT_INLINE;
     const MethodTiering *tiering = flags.WhiteBoxAPI && callee->body ? callee->body->tiering : nullptr;
     if (tiering && tiering->command)
         return tiering->command;

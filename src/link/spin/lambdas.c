@@ -43,7 +43,7 @@ static bool is_plain_call(const Lambda *lambda)
         ((method->access & ACCESS_PROTECTED) && method->holder->package != user->package))
         return false;
     if (lambda->kind == REFERENCE_INVOKE_SPECIAL)
-        return (method->access & ACCESS_PRIVATE) && lambda->named == user && !is_constructor &&
+        return (method->access & ACCESS_PRIVATE) && lambda->named == class_current(user) && !is_constructor &&
                !method_is_static(method);
     return is_constructor == (lambda->kind == REFERENCE_NEW_INVOKE_SPECIAL) &&
            method_is_static(method) == (lambda->kind == REFERENCE_INVOKE_STATIC);

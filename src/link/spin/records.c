@@ -18,7 +18,7 @@ static bool find_components(Spinner *spinner, Components *components)
         const Field *field = operands && *operands == REFERENCE_GET_FIELD
                                  ? resolve_field(spinner->thread, user, read_u2(operands + 1))
                                  : nullptr;
-        if (!field || field->holder != user || (field->access & ACCESS_STATIC))
+        if (!field || field->holder != class_current(user) || (field->access & ACCESS_STATIC))
             return false;
         VECTOR_PUSH(spinner->arena, components, field);
     }

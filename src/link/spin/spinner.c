@@ -90,6 +90,7 @@ static uint16_t note_known(Spinner *spinner, const void *metadata, uint16_t inde
 
 uint16_t spin_class_constant(Spinner *spinner, const Class *class)
 {
+    class = class_current(class);
     uint16_t index = find_known(spinner, class);
     return index ? index
                  : note_known(spinner, class,

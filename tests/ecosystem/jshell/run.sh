@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# jshell evaluates snippets in its own VM.
+# jshell evaluates snippets in a second VM, through the debugger's interface.
 set -euo pipefail
 
-jshell -J-Djava.util.prefs.userRoot=preferences --execution local - <"$SOURCES/session.jsh"
+jshell -J-Djava.util.prefs.userRoot=preferences - <"$SOURCES/session.jsh"

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# A native agent traces methods, samples allocations, tags objects and walks the heap.
+# shellcheck source=tests/checks.sh
+source "$(dirname "$0")/../checks.sh"
+
+cat >Observed.java <<'JAVA'
+public class Observed {
+    static volatile Object sink;
+
+    static native int countInstances();
+    static native void tag(Object object, long tag);
+    static native void trace(Thread thread, boolean isOn);
+    static native boolean hasHeardAll();
+
+    static int fibonacci(int n) {
+        return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+    }
+
+    static void allocate() {
+        for (int i = 0; i < 100_000; i++) sink = new byte[1024];
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        fibonacci(25);
+        trace(Thread.currentThread(), true);
+        fibonacci(5);
+        trace(Thread.currentThread(), false);
+        allocate();
+        Object[] kept = {new Observed(), new Observed()};
+        tag(kept, 1);
+        tag(new Observed(), 40);
+        synchronized (kept) {
+            kept.wait(1);
+        }
+        Thread.startVirtualThread(Thread::yield).join();
+        System.gc();
+        System.out.println(countInstances() + " instances");
+        while (!hasHeardAll()) Thread.sleep(10);
+        sink = kept;
+    }
+}
+JAVA
+"$javac" Observed.java
+compile_c -shared -o observer.so "$project/tests/native/observer.c"
+expect 0 "2 instances
+15 entries, 8 returned one, samples fair, collections seen, freed 40, 1 wait, 1 virtual" \
+    "$java" -agentpath:"$PWD/observer.so" --enable-native-access=ALL-UNNAMED Observed
