@@ -16,6 +16,7 @@
 
 typedef struct {
     InstalledScope scope;
+    const MethodBody *body; /* a redefinition may take it from the method while objects are allocated */
     Slot *values;
 } Activation;
 
@@ -37,9 +38,9 @@ typedef struct {
 
 /* ---- Optimized frames ---- */
 
-static uint32_t value_count(const InstalledScope *scope)
+static uint32_t value_count(const Activation *activation)
 {
-    return scope->position.method->body->code.max_locals + scope->stack_depth;
+    return activation->body->code.max_locals + activation->scope.stack_depth;
 }
 
 /* Oldest first. They are newer than any lock that the frame really holds. */
@@ -163,7 +164,7 @@ static bool allocate_virtual_objects(Rebuilder *rebuilder)
         ARENA_ARRAY(rebuilder->arena, Handle, rebuilder->code->virtual_objects.count);
     VECTOR_FOR_EACH (activation, &rebuilder->activations) {
         StreamReader reader = activation->scope.locations;
-        for (uint32_t count = value_count(&activation->scope); count > 0; count--)
+        for (uint32_t count = value_count(activation); count > 0; count--)
             allocate_virtual(rebuilder, stream_read_location(&reader));
     }
     VECTOR_FOR_EACH (lock, &rebuilder->locks)
@@ -183,8 +184,8 @@ static void read_values(Rebuilder *rebuilder)
     }
     VECTOR_FOR_EACH (activation, &rebuilder->activations) {
         StreamReader reader = activation->scope.locations;
-        activation->values = ARENA_ARRAY(rebuilder->arena, Slot, value_count(&activation->scope));
-        for (uint32_t i = 0; i < value_count(&activation->scope); i++)
+        activation->values = ARENA_ARRAY(rebuilder->arena, Slot, value_count(activation));
+        for (uint32_t i = 0; i < value_count(activation); i++)
             activation->values[i] = value_at(rebuilder, stream_read_location(&reader));
     }
 }
@@ -195,8 +196,8 @@ static void write_frames(const Rebuilder *rebuilder)
     FrameLink *frame = top->frame;
     for (uint32_t i = rebuilder->activations.count; i-- > 0;) {
         const Activation *activation = &rebuilder->activations.items[i];
-        const MethodBody *body = activation->scope.position.method->body;
-        for (uint32_t slot = 0; slot < value_count(&activation->scope); slot++)
+        const MethodBody *body = activation->body;
+        for (uint32_t slot = 0; slot < value_count(activation); slot++)
             *frame_local(frame, slot) = activation->values[slot];
         Kind awaited = i > 0 ? activation[-1].scope.position.method->result : KIND_VOID;
         frame_set_state(frame, body, activation->scope.position.bci, activation->scope.stack_depth, awaited);
@@ -233,6 +234,8 @@ static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, c
     for (uint32_t scope = code_site_details(code, site).scope; scope;
          scope = VECTOR_LAST(&rebuilder.activations).scope.position.caller)
         VECTOR_PUSH(&arena, &rebuilder.activations, { .scope = code_scope(code, scope) });
+    VECTOR_FOR_EACH (activation, &rebuilder.activations)
+        activation->body = activation->scope.position.method->body;
     if (!allocate_virtual_objects(&rebuilder)) {
         pop_frame(thread, code);
         return false;

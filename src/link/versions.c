@@ -1,5 +1,6 @@
 #include "link/versions.h"
 
+#include "archive/format.h"
 #include "base/flags.h"
 #include "code/stubs.h"
 #include "link/method_handles.h"
@@ -250,9 +251,10 @@ static void retire_version(Class *class)
     class->history->twin = nullptr;
     old->class.methods =
         metadata_copy(&class->group->metadata, class->methods, class->method_count * sizeof(Method));
+    for (uint32_t i = 0; i < class->method_count; i++)
+        old->class.methods[i].holder = &old->class;
     jit_forget_code_of(class, &old->class);
     for (Method *method = old->class.methods; method != old->class.methods + class->method_count; method++) {
-        method->holder = &old->class;
         method->head.entry = stub_interpret;
         method->is_leaf_routine = false;
         if (method->body && method->code_length)
@@ -270,6 +272,18 @@ static void count_redefinition(const Class *class)
     }
 }
 
+/* Their addresses are their identities, so archived ones must be changed where they lie, in private pages. */
+static void adopt_fields(Class *class, const Class *draft)
+{
+    if (class->field_count && address_is_archived(class->fields)) {
+        uintptr_t start = align_down((uintptr_t)class->fields, PAGE_BYTES);
+        uintptr_t end = align_up((uintptr_t)(class->fields + class->field_count), PAGE_BYTES);
+        pages_protect((uint8_t *)start, end - start, PAGES_WRITABLE);
+    }
+    for (uint32_t i = 0; i < class->field_count; i++)
+        class->fields[i].attributes = draft->fields[i].attributes;
+}
+
 void class_adopt_version(Class *class, const Class *draft)
 {
     MetadataArena *metadata = &class->group->metadata;
@@ -284,8 +298,7 @@ void class_adopt_version(Class *class, const Class *draft)
     class->failures = nullptr;
     class->archived_calls = nullptr;
     class->is_type_checked = draft->is_type_checked;
-    for (uint32_t i = 0; i < class->field_count; i++)
-        class->fields[i].attributes = draft->fields[i].attributes;
+    adopt_fields(class, draft);
     for (uint32_t i = 0; i < class->method_count; i++) {
         Method *method = &class->methods[i];
         method->attributes = draft->methods[i].attributes;
