@@ -100,7 +100,8 @@ typedef struct Compilation {
     void (*pass_ended)(struct Compilation *compilation);
 
     CompiledCode code;
-    const char *pass; /* the one that is running */
+    uint32_t inlined_bytes; /* of bytecode, by the optimizer */
+    const char *pass;       /* the one that is running */
     const char *failure;
     CompilationOutcome outcome;
     bool survives_crashes;

@@ -30,6 +30,17 @@ uint32_t optimizer_optional_passes(const char *name)
     return bits;
 }
 
+bool optimizer_run_pass(Graph *graph, const char *name)
+{
+    for (uint32_t i = 0; i < COUNT_OF(passes); i++) {
+        if (strcmp(passes[i].name, name) == 0) {
+            passes[i].run(graph);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void check_and_trace(Graph *graph, const char *pass)
 {
     Compilation *compilation = graph->compilation;

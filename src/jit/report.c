@@ -238,14 +238,14 @@ int64_t jit_compiling_nanoseconds(void)
     return (int64_t)sum;
 }
 
-static void add_to_totals(const CompileTask *task)
+static void add_to_totals(const CompileTask *task, const Compilation *compilation)
 {
     LevelTotals *total = &totals[task->level];
     total->nanoseconds += (uint64_t)(system_monotonic_nanoseconds() - task->start_time);
     if (!task->code)
         return;
     total->methods++;
-    total->bytecodes += task->body->code.length;
+    total->bytecodes += task->body->code.length + compilation->inlined_bytes;
     total->code_bytes += task->code->size;
     total->record_bytes += task->code->record_size;
 }
@@ -263,7 +263,7 @@ static void print_inlining(CompilationReport *report, FILE *trace)
 void report_compilation_end(CompilationReport *report, const CompileTask *task)
 {
     const Compilation *compilation = task->compilation;
-    add_to_totals(task);
+    add_to_totals(task, compilation);
     if (compilation->inlining_trace)
         print_inlining(report, compilation->inlining_trace);
     if (!task->code) {

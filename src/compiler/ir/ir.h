@@ -252,7 +252,6 @@ typedef struct {
     uint32_t node_count;
     uint32_t last_mark;
     uint32_t osr_local_count;
-    uint32_t inlined_bytes;
     bool needs_simplifying;
     bool allocates;
     bool uses_vector_api; /* so vectors may be live anywhere */

@@ -43,8 +43,13 @@ const Word relation_words[] = {
 };
 
 const Word flag_words[] = {
-    { "immutable", NODE_IMMUTABLE }, { "pinned", NODE_PINNED },   { "acquires", NODE_ACQUIRES },
-    { "barrier", NODE_BARRIER },     { "bits", NODE_TESTS_BITS }, {},
+    { "immutable", NODE_IMMUTABLE },
+    { "pinned", NODE_PINNED },
+    { "acquires", NODE_ACQUIRES },
+    { "barrier", NODE_BARRIER },
+    { "bits", NODE_TESTS_BITS },
+    { "mask", NODE_MASK },
+    {},
 };
 
 static const char *word_for(const Word *words, uint32_t value)
@@ -96,6 +101,10 @@ static void print_attributes(const Node *node, FILE *output)
         fprintf(output, " kind=%s", word_for(kind_words, node->kind));
     if (node->shift)
         fprintf(output, " shift=%u", node->shift);
+    if (node->vector_bytes)
+        fprintf(output, " bytes=%u", node->vector_bytes);
+    if (node->widening)
+        fprintf(output, " widening=%u", node->widening);
     if (node->alias != ALIAS_NONE)
         fprintf(output, " alias=%u", node->alias);
     if (node->reason)

@@ -17,3 +17,6 @@ void expand_vector_boxes(Graph *graph);
 void sink_values(Graph *graph);
 void remove_barriers(Graph *graph);
 void sabotage(Graph *graph);
+
+/* For tests. Returns whether there is a pass of that name. */
+bool optimizer_run_pass(Graph *graph, const char *name);

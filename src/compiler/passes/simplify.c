@@ -111,6 +111,15 @@ static void rebuild_nodes(Simplifier *simplifier, Block *block)
     rebuild_terminator(simplifier, block, VECTOR_LAST(&nodes));
 }
 
+/* What comes round a back edge is known from the last time that the builder saw it. */
+static void infer_phis(Graph *graph, const Block *block)
+{
+    VECTOR_FOR_EACH (phi, &block->phis) {
+        node_resolve_inputs(*phi);
+        knowledge_infer(graph, *phi);
+    }
+}
+
 /* Returns false if the block cannot be reached any more. */
 static bool enter(Simplifier *simplifier, Block *block)
 {
@@ -119,6 +128,7 @@ static bool enter(Simplifier *simplifier, Block *block)
     if (block_is_loop_header(block)) {
         if (block->predecessors.count < 2 || block->predecessors.items[0]->mark != simplifier->reached)
             return false;
+        infer_phis(simplifier->graph, block);
         loop_bound_counters(block->loop);
         builder_enter_loop(&simplifier->builder, block, block->loop->stored, block->loop->is_opaque);
         return true;
@@ -131,10 +141,7 @@ static bool enter(Simplifier *simplifier, Block *block)
         return false;
     builder_enter(&simplifier->builder, block);
     remove_redundant_phis(block);
-    VECTOR_FOR_EACH (phi, &block->phis) {
-        node_resolve_inputs(*phi);
-        knowledge_infer(simplifier->graph, *phi);
-    }
+    infer_phis(simplifier->graph, block);
     return true;
 }
 

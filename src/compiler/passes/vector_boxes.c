@@ -13,7 +13,8 @@ static Node *append(const Expander *expander, Node *node, Kind kind, int64_t con
     return block_append(expander->graph, expander->block, node);
 }
 
-static Node *access(const Expander *expander, Node *base, Node *value, Type type, Kind kind, int64_t offset)
+static Node *add_access(const Expander *expander, Node *base, Node *value, Type type, Kind kind,
+                        int64_t offset)
 {
     Node *inputs[] = { base, graph_int(expander->graph, 0), value };
     return append(expander,
@@ -30,9 +31,9 @@ static Node *expand_unbox(const Expander *expander, const Node *unbox)
 {
     Graph *graph = expander->graph;
     Kind element = unbox->flags & NODE_MASK ? KIND_BOOLEAN : unbox->kind;
-    Node *array =
-        access(expander, unbox->inputs[0], nullptr, TYPE_REFERENCE, KIND_REFERENCE, VECTOR_PAYLOAD_OFFSET);
-    Node *vector = access(expander, array, nullptr, TYPE_VECTOR, element, array_base_offset(element));
+    Node *array = add_access(expander, unbox->inputs[0], nullptr, TYPE_REFERENCE, KIND_REFERENCE,
+                             VECTOR_PAYLOAD_OFFSET);
+    Node *vector = add_access(expander, array, nullptr, TYPE_VECTOR, element, array_base_offset(element));
     vector->vector_bytes = (uint8_t)(lane_count(unbox) * kind_size(element));
     if (element != KIND_BOOLEAN)
         return vector;
@@ -52,7 +53,7 @@ static void store_mask(const Expander *expander, const Node *box, Node *array)
         Node *bit = append(expander, NODE(graph, IR_SHIFT_RIGHT, TYPE_INT, bits, graph_int(graph, lane)),
                            KIND_VOID, 0);
         bit = append(expander, NODE(graph, IR_AND, TYPE_INT, bit, graph_int(graph, 1)), KIND_VOID, 0);
-        access(expander, array, bit, TYPE_VOID, KIND_BOOLEAN, array_base_offset(KIND_BOOLEAN) + lane);
+        add_access(expander, array, bit, TYPE_VOID, KIND_BOOLEAN, array_base_offset(KIND_BOOLEAN) + lane);
     }
 }
 
@@ -68,12 +69,12 @@ static Node *expand_box(const Expander *expander, const Node *box)
     if (element == KIND_BOOLEAN)
         store_mask(expander, box, array);
     else
-        access(expander, array, box->inputs[1], TYPE_VOID, element, array_base_offset(element))
+        add_access(expander, array, box->inputs[1], TYPE_VOID, element, array_base_offset(element))
             ->vector_bytes = box->vector_bytes;
     Node *object = append(expander, NODE(graph, IR_NEW, TYPE_REFERENCE, box->inputs[0]), KIND_VOID,
                           oracle_class(graph->oracle, node_class(box->inputs[0]))->instance_size);
     object->state = box->state;
-    access(expander, object, array, TYPE_VOID, KIND_REFERENCE, VECTOR_PAYLOAD_OFFSET);
+    add_access(expander, object, array, TYPE_VOID, KIND_REFERENCE, VECTOR_PAYLOAD_OFFSET);
     return object;
 }
 

@@ -188,9 +188,34 @@ static void open_loop(Translator *translator, Junction *junction, BitSet assigne
         Node *phi = block_add_phi(graph, header, initial->type, 2);
         phi->inputs[0] = initial;
         phi->input_count = 1;
+        /* The Vector API compiles only where classes are known, so a vector is taken to keep its own. */
+        if (initial->op == IR_BOX_VECTOR || (initial->op == IR_PHI && initial->vector_bytes)) {
+            bool is_expected = translator_may_speculate(translator, TRAP_RECEIVER_TYPE);
+            phi->vector_bytes = is_expected ? initial->vector_bytes : 0;
+            phi->object = is_expected ? initial->object : phi->object;
+        }
         activation->values[slot] = phi;
     }
     junction->header = arrival_create(translator, activation, header);
+}
+
+static void guard_vector_classes(Translator *translator, Arrival header)
+{
+    Activation *activation = translator->activation;
+    activation->top_before = activation->top;
+    activation->state_before = nullptr;
+    for (uint32_t slot = 0; slot < header.top; slot++) {
+        const Node *phi = header.values[slot];
+        Node *next = activation->values[slot];
+        if (!phi || phi->block != header.block || phi->op != IR_PHI || !phi->vector_bytes || !next ||
+            next->type != phi->type)
+            continue;
+        translate_guard(translator, test_negate(translator_is_null(translator, next)), TRAP_RECEIVER_TYPE);
+        translate_guard(translator,
+                        (Test){ WHEN_EQUAL, translate_class_of(translator, next),
+                                graph_class(translator->graph, phi->object.class) },
+                        TRAP_RECEIVER_TYPE);
+    }
 }
 
 static void close_loop(Translator *translator, Junction *junction, uint32_t bci)
@@ -201,6 +226,7 @@ static void close_loop(Translator *translator, Junction *junction, uint32_t bci)
     if (junction->back_edges.count == 0)
         return;
     merge_arrivals(translator, &junction->back_edges, bci);
+    guard_vector_classes(translator, header);
     Node *poll = node_create(translator->graph, IR_POLL, TYPE_VOID, 0, nullptr);
     poll->state = translate_state(translator, activation->top, RESUME_REEXECUTE);
     builder_add(&translator->builder, poll);
@@ -393,7 +419,7 @@ void translate_bytecode(Graph *graph)
         enter_normally(&translator);
     else
         enter_loop(&translator, (uint32_t)request->entry_bci);
-    graph->inlined_bytes = translator.inlined_bytes;
+    graph->compilation->inlined_bytes = translator.inlined_bytes - root.code->length;
     graph->needs_simplifying = true;
     graph_analyze(graph);
 }

@@ -63,7 +63,7 @@ static void pin_locked(Escape *escape, const ElidedLock *lock)
         escape_pin(escape, lock->object);
 }
 
-static void require_same_locks(Escape *escape, const ElidedLock *first, const ElidedLock *second)
+static bool require_same_locks(Escape *escape, const ElidedLock *first, const ElidedLock *second)
 {
     while (first && second && first->object == second->object && first->flags == second->flags) {
         first = first->older;
@@ -71,13 +71,15 @@ static void require_same_locks(Escape *escape, const ElidedLock *first, const El
     }
     pin_locked(escape, first);
     pin_locked(escape, second);
+    return !first && !second;
 }
 
-static void for_each_live_object(Merger *merger, void (*visit)(Merger *merger, Node *object))
+static void for_each_live_object(Merger *merger, const ElidedLock *locks,
+                                 void (*visit)(Merger *merger, Node *object))
 {
     Escape *escape = merger->escape;
     BitSet live = escape->live_in[escape->block->id];
-    escape->objects = (Objects){ .locks = arriving(merger, 0)->locks };
+    escape->objects = (Objects){ .locks = locks };
     for (uint32_t i = bit_set_next(live, 0); i != BIT_SET_END; i = bit_set_next(live, i + 1)) {
         Node *value = escape_alias(escape, escape->tracked.items[i]);
         if (value->op == IR_VIRTUAL)
@@ -182,9 +184,10 @@ static Node *merge_values(Merger *merger, Node **values, Node *phi)
 void escape_enter_merge(Escape *escape)
 {
     Merger merger = { escape, escape->block->predecessors.count, {} };
+    bool locks_agree = true;
     for (uint32_t i = 1; i < merger.count; i++)
-        require_same_locks(escape, arriving(&merger, 0)->locks, arriving(&merger, i)->locks);
-    for_each_live_object(&merger, merge_object);
+        locks_agree &= require_same_locks(escape, arriving(&merger, 0)->locks, arriving(&merger, i)->locks);
+    for_each_live_object(&merger, locks_agree ? arriving(&merger, 0)->locks : nullptr, merge_object);
     VECTOR_FOR_EACH (entry, &escape->block->phis) {
         Node *phi = *entry;
         if (escape->tracked_index[phi->id]) {
@@ -253,7 +256,7 @@ static void open_phi(Merger *merger, Node *phi)
 void escape_enter_loop(Escape *escape)
 {
     Merger merger = { escape, 1, {} };
-    for_each_live_object(&merger, carry_object);
+    for_each_live_object(&merger, arriving(&merger, 0)->locks, carry_object);
     VECTOR_FOR_EACH (phi, &escape->block->phis)
         open_phi(&merger, *phi);
     pin_absorbed_survivors(&merger);
