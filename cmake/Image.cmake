@@ -6,7 +6,7 @@ set(image ${PROJECT_BINARY_DIR}/jdk)
 add_library(jvm SHARED ${vm_sources})
 target_include_directories(jvm SYSTEM PRIVATE ${REPRISE_JDK}/include ${REPRISE_JDK}/include/linux)
 target_compile_definitions(jvm PRIVATE REPRISE_JDK_VERSION="${REPRISE_JDK_VERSION}")
-target_link_libraries(jvm PRIVATE pure)
+target_link_libraries(jvm PRIVATE libdeflate.a pure)
 target_link_options(jvm PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
                     -static-libgcc LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,noexecstack)
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image}/lib/server

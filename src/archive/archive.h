@@ -23,6 +23,8 @@ typedef struct {
     CoreClasses core;
     InjectedOffsets injected;
     Loader *boot_loader;
+    Loader *platform_loader;
+    Loader *application_loader;
     Module *java_base;
     ClassGroup *newest_group;
     Class *newest_class;

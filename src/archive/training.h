@@ -17,7 +17,7 @@ typedef struct {
     Bytes bytes;         /* the class file, unless it is the JDK's */
     Bytes strings;       /* numbers: the string constants that were resolved */
     Bytes calls;         /* numbers in pairs: the method and the bci of each call site that was linked */
-    Bytes verification;  /* see link/verification.h; its data is null if the class was not verified */
+    Bytes verification;  /* a VerifierLog's bytes; its data is null if the class was not verified */
 } TrainedClass;
 
 typedef struct {

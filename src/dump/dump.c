@@ -1,6 +1,7 @@
 #include "dump/dump.h"
 
 #include "base/flags.h"
+#include "dump/class_records.h"
 #include "dump/snapshot.h"
 #include "link/image.h"
 
@@ -28,6 +29,7 @@ void dump_archive_and_exit(Thread *thread)
     read_inputs(&draft.arena, training_read, flags.AssembleFromProfile, &training);
     read_inputs(&draft.arena, training_read_class_list, flags.AssembleFromClassList, &training);
     snapshot_build(thread, &draft, &training);
+    class_records_add(&draft, &training, flags.AssembleFromClassList ? flags.AssembleClassPath : nullptr);
     int error = draft_write(&draft, flags.AssembleArchive, image_fingerprint(), 0);
     if (error)
         dump_fail("%s: %s", flags.AssembleArchive, strerror(error));

@@ -3,16 +3,18 @@
 #include "jit/assumptions.h"
 #include "link/loader.h"
 #include "link/modules.h"
+#include "link/shortcuts.h"
 #include "link/snapshot.h"
 
 STRUCT_LAYOUT(snapshot_layout, "Snapshot", Snapshot, MEMBER(Snapshot, core), MEMBER(Snapshot, injected),
-              MEMBER(Snapshot, boot_loader), MEMBER(Snapshot, java_base), MEMBER(Snapshot, newest_group),
-              MEMBER(Snapshot, newest_class), MEMBER(Snapshot, classes_to_set_up),
-              MEMBER(Snapshot, classes_to_initialize), MEMBER(Snapshot, symbols), MEMBER(Snapshot, strings),
-              MEMBER(Snapshot, symbol_capacity), MEMBER(Snapshot, string_capacity),
-              MEMBER(Snapshot, set_up_count), MEMBER(Snapshot, initialize_count),
-              MEMBER(Snapshot, class_count), MEMBER(Snapshot, hidden_class_count),
-              MEMBER(Snapshot, objects_size));
+              MEMBER(Snapshot, boot_loader), MEMBER(Snapshot, platform_loader),
+              MEMBER(Snapshot, application_loader), MEMBER(Snapshot, java_base),
+              MEMBER(Snapshot, newest_group), MEMBER(Snapshot, newest_class),
+              MEMBER(Snapshot, classes_to_set_up), MEMBER(Snapshot, classes_to_initialize),
+              MEMBER(Snapshot, symbols), MEMBER(Snapshot, strings), MEMBER(Snapshot, symbol_capacity),
+              MEMBER(Snapshot, string_capacity), MEMBER(Snapshot, set_up_count),
+              MEMBER(Snapshot, initialize_count), MEMBER(Snapshot, class_count),
+              MEMBER(Snapshot, hidden_class_count), MEMBER(Snapshot, objects_size));
 STRUCT_LAYOUT(symbol_table_layout, "SymbolTable", SymbolEntry, MEMBER(SymbolEntry, hash),
               MEMBER(SymbolEntry, address));
 STRUCT_LAYOUT(string_table_layout, "StringTable", ArchivedString, MEMBER(ArchivedString, hash),
@@ -126,6 +128,8 @@ void snapshot_build(Thread *thread, Draft *draft, const Training *training)
     copy_core_classes(&copier, &roots->core);
     roots->injected = injected;
     roots->boot_loader = archived_loader(&copier, boot_loader);
+    roots->platform_loader = archived_loader(&copier, platform_loader);
+    roots->application_loader = archived_loader(&copier, application_loader);
     roots->java_base = archived_module(&copier, java_base);
     VECTOR_FOR_EACH (class, &classes) {
         archived_class(&copier, *class);

@@ -39,7 +39,9 @@ static TrainedClass describe(Arena *arena, const Class *class)
         trained.strings = resolved_strings(arena, class);
         trained.calls = linked_calls(arena, class);
     } else {
+        const VerifierLog *log = class->verifier_log;
         trained.bytes = (Bytes){ class->file.bytes, class->file.length };
+        trained.verification = log ? (Bytes){ log->bytes, log->length } : (Bytes){};
     }
     return trained;
 }

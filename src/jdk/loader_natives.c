@@ -49,7 +49,8 @@ static Definition ordinary_definition(Thread *thread, Arena *arena, Arguments ar
     return (Definition){ .loader = loader_of(thread, argument_object(arguments, 0)),
                          .name = internal_name(argument_object(arguments, 1)),
                          .protection_domain = argument_handle(arguments, 5),
-                         .source = source ? string_to_text(arena, source) : nullptr };
+                         .source = source ? string_to_text(arena, source) : nullptr,
+                         .is_from_loader = true };
 }
 
 static Slot define_from_array(Thread *thread, Arguments arguments)

@@ -45,7 +45,7 @@ void loader_patch_module(const char *module, const char *path_list)
     add_entries(module, path_list);
 }
 
-static Resource read_file(Arena *arena, const char *path)
+Resource boot_path_read_file(Arena *arena, const char *path)
 {
     struct stat status;
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : nullptr;
@@ -86,7 +86,7 @@ static Resource read_entry(Arena *arena, PathEntry *entry, const char *name)
     if (!entry->zip && stat(entry->path, &status) != 0)
         return (Resource){};
     if (!entry->zip && S_ISDIR(status.st_mode))
-        return read_file(arena, arena_format(arena, "%s/%s", entry->path, name));
+        return boot_path_read_file(arena, arena_format(arena, "%s/%s", entry->path, name));
     return read_zip_entry(arena, entry, name);
 }
 
@@ -118,4 +118,13 @@ BootClassFile boot_path_find(Arena *arena, const Module *module, const Symbol *c
         return (BootClassFile){};
     return (BootClassFile){ .resource = image_find(image_resource_name(arena, module->name, class_name)),
                             .is_from_image = true };
+}
+
+bool boot_path_is_extended(void)
+{
+    for (const PathEntry *entry = first_entry; entry; entry = entry->next) {
+        if (!entry->patched_module)
+            return true;
+    }
+    return false;
 }

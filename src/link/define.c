@@ -1,4 +1,5 @@
 /* define.c: from a class file's bytes to a loaded class. */
+#include "archive/archive.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
@@ -16,14 +17,34 @@ typedef struct {
     Arena *scratch;
     const Definition *definition;
     ParsedClass parsed;
+    const ClassRecord *record;
 
     /* Stands in for the class until the size of its virtual table, which lies below it, is known. */
     Class draft;
 } Definer;
 
+static bool take_from_archive(Definer *definer)
+{
+    const Definition *definition = definer->definition;
+    if (definition->is_trusted || definition->is_hidden || definition->loader->is_privileged ||
+        !archive_is_in_use())
+        return false;
+    definer->record = definition->record
+                          ? definition->record
+                          : class_record_find(class_record_key(definition->bytes, definition->length));
+    ++*(definer->record ? &archive_counts.classes_found : &archive_counts.classes_missed);
+    if (!definer->record)
+        return false;
+    definer->parsed = class_record_parsed(definer->record);
+    definer->draft.verifier_log = class_record_verifier_log(definer->record);
+    return true;
+}
+
 static bool parse(Definer *definer)
 {
     const Definition *definition = definer->definition;
+    if (take_from_archive(definer))
+        return true;
     ParseOptions options = { .is_trusted = definition->is_trusted,
                              .honours_annotations =
                                  definition->honours_annotations || definition->loader->is_privileged,
@@ -83,6 +104,7 @@ static bool choose_name(Definer *definer)
     draft->access = definer->parsed.access;
     draft->is_hidden = definition->is_hidden;
     draft->is_trusted = definition->is_trusted;
+    draft->is_from_shortcut = definition->is_shortcut;
     draft->is_type_checked = definition->is_trusted && definition->is_hidden;
     draft->is_secondary = class_is_interface(draft);
     return true;
@@ -117,10 +139,11 @@ static void keep_file(Definer *definer)
     Class *draft = &definer->draft;
     MetadataArena *metadata = &draft->group->metadata;
     ClassFile file = definer->parsed.file;
-    if (!draft->is_trusted || draft->is_hidden)
+    if (!definer->record && (!draft->is_trusted || draft->is_hidden))
         file.bytes = metadata_copy(metadata, file.bytes, file.length);
-    file.constant_offsets =
-        metadata_copy(metadata, file.constant_offsets, file.constant_count * sizeof(uint32_t));
+    if (!definer->record)
+        file.constant_offsets =
+            metadata_copy(metadata, file.constant_offsets, file.constant_count * sizeof(uint32_t));
     draft->file = file;
     draft->this_index = definer->parsed.this_index;
     draft->resolved = METADATA_ARRAY(metadata, _Atomic uint32_t, file.constant_count);
@@ -251,7 +274,7 @@ static bool has_finalizer(const Class *class)
 
 static void trace_loading(const Definer *definer, const Class *class)
 {
-    const char *source = definer->definition->source;
+    const char *source = definer->record ? "shared objects file" : definer->definition->source;
     const Symbol *module = class->package->module->name;
     if (!source && class->is_trusted && module)
         source = arena_format(definer->scratch, "jrt:/%s", module->text);
@@ -317,7 +340,8 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
         throw_constraint_violation(thread, class->loader, class);
         return nullptr;
     }
-    if (recorded != class && tolerates_duplicate)
+    bool is_from_file = definition->is_from_loader && definition->source;
+    if (recorded != class && (tolerates_duplicate || (recorded->is_from_shortcut && is_from_file)))
         return recorded;
     if (recorded != class) {
         throw_new(thread, EXCEPTION_LINKAGE, "loader %s attempted duplicate class definition for %s.",
@@ -327,6 +351,8 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
     if (!class->package->has_classes && class->loader == boot_loader && !class->package->module->name)
         class->package->source = symbol_of(definition->source ? definition->source : "")->text;
     class->package->has_classes = true;
+    if (is_from_file && !class->package->model)
+        class->package->model = class;
     class_add_to_list(class);
     if (LOG_IS_ON(CLASS_LOAD, INFO))
         trace_loading(&definer, class);

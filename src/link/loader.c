@@ -7,6 +7,7 @@
 #include "link/building.h"
 #include "link/constraints.h"
 #include "link/modules.h"
+#include "link/shortcuts.h"
 #include "sync/monitor.h"
 
 /* A class whose supertypes this thread is loading. */
@@ -41,8 +42,10 @@ static Loader *loader_adopt(Thread *thread, Object *class_loader)
     if (*data)
         return FROM_LOW_ADDRESS(Loader, *data);
     bool is_platform = is_built_in(class_loader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
-    Loader *loader = loader_new(!flags.ClassUnloading || is_platform ||
-                                is_built_in(class_loader, "jdk/internal/loader/ClassLoaders$AppClassLoader"));
+    bool is_application = is_built_in(class_loader, "jdk/internal/loader/ClassLoaders$AppClassLoader");
+    Loader *loader = loader_new(!flags.ClassUnloading || is_platform || is_application);
+    if (is_platform || is_application)
+        *(is_platform ? &platform_loader : &application_loader) = loader;
     loader->object = heap_new_root(thread, loader->group, class_loader);
     loader->is_privileged = is_platform;
     heap_store(thread, class_loader, injected.loader_keeper, reference_decode(loader->group->keeper));
@@ -82,6 +85,14 @@ static Class *load_from_boot_path(Thread *thread, const Symbol *name)
                                                        .is_trusted = file.is_from_image });
 }
 
+static Class *record_answer(Thread *thread, Loader *loader, Class *class)
+{
+    Class *recorded = constraints_record_class(loader, class);
+    if (!recorded)
+        throw_constraint_violation(thread, loader, class);
+    return recorded;
+}
+
 static Class *ask_loader(Thread *thread, Loader *loader, const Symbol *name)
 {
     static KnownMethod load_class =
@@ -99,10 +110,7 @@ static Class *ask_loader(Thread *thread, Loader *loader, const Symbol *name)
     if (!class || class->name != name || class_is_primitive(class))
         return nullptr;
     heap_keep_class(thread, loader->group, class);
-    Class *recorded = constraints_record_class(loader, class);
-    if (!recorded)
-        throw_constraint_violation(thread, loader, class);
-    return recorded;
+    return record_answer(thread, loader, class);
 }
 
 /* A loader that is not parallel capable expects to be locked while it is asked. */
@@ -144,8 +152,12 @@ Class *loader_try_load(Thread *thread, Loader *loader, const Symbol *name)
     Class *class = loader_find_loaded(loader, name);
     if (class)
         return class;
-    return loader == boot_loader ? load_from_boot_path(thread, name)
-                                 : load_through_java(thread, loader, name);
+    if (loader == boot_loader)
+        return load_from_boot_path(thread, name);
+    class = shortcut_load(thread, loader, name);
+    if (class || thread_has_exception(thread))
+        return class ? record_answer(thread, loader, class) : nullptr;
+    return load_through_java(thread, loader, name);
 }
 
 Class *loader_load(Thread *thread, Loader *loader, const Symbol *name)

@@ -1,6 +1,7 @@
 /* loader.h: finding and defining classes. */
 #pragma once
 
+#include "archive/class_record.h"
 #include "object/upcalls.h"
 #include "thread/handles.h"
 
@@ -36,6 +37,7 @@ typedef struct {
     Loader *loader;
     const uint8_t *bytes; /* copied, unless trusted and not hidden */
     uint32_t length;
+    const ClassRecord *record; /* in place of the bytes */
     const Symbol *name; /* the name that it must have, or null; of a hidden class, the name to give it */
     const char *source;
     Handle protection_domain;
@@ -44,6 +46,8 @@ typedef struct {
     bool is_hidden;
     bool is_weak; /* a hidden class that its loader does not keep alive */
     bool is_trusted;
+    bool is_from_loader; /* by ClassLoader.defineClass */
+    bool is_shortcut;    /* the loader does not know of it, and may be about to define it too */
     bool honours_annotations;
 } Definition;
 

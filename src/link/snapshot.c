@@ -4,6 +4,7 @@
 #include "code/stubs.h"
 #include "link/loader.h"
 #include "link/modules.h"
+#include "link/shortcuts.h"
 
 static bool has_forgotten_modules;
 
@@ -25,6 +26,8 @@ void snapshot_adopt(void)
     core = snapshot->core;
     injected = snapshot->injected;
     boot_loader = snapshot->boot_loader;
+    platform_loader = snapshot->platform_loader;
+    application_loader = snapshot->application_loader;
     java_base = snapshot->java_base;
     newest_group = snapshot->newest_group;
     newest_class = snapshot->newest_class;
@@ -75,6 +78,7 @@ void snapshot_forget_modules(void)
     *java_base = (Module){ .name = java_base->name, .loader = boot_loader };
     for (const Class *class = newest_class; class; class = class->next_loaded)
         *object_slot(class_mirror(class), known_offset(&module_field)) = (Reference){};
+    platform_loader = application_loader = nullptr;
     has_forgotten_modules = true;
 }
 

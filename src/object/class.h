@@ -48,6 +48,7 @@ typedef struct {
     const Symbol *name; /* with slashes; empty for the unnamed package */
     Module *module;
     const char *source; /* of the boot loader's appended path: where its first class was */
+    const Class *model; /* its first class that came from a file; see link/shortcuts.h */
     ModuleVector exported_to;
     bool is_exported;
     bool is_exported_to_unnamed;
@@ -122,6 +123,12 @@ struct MethodBody {
     bool has_breakpoints;
 };
 
+/* What the verifier asked about other classes when it accepted this one, and what it was told. */
+typedef struct {
+    uint32_t length;
+    uint8_t bytes[];
+} VerifierLog;
+
 /* Consecutive reference fields. */
 typedef struct {
     uint32_t offset;
@@ -174,6 +181,7 @@ struct Class {
     bool is_type_checked; /* by its stack maps */
     bool is_trusted;      /* from the JDK's image, or written by the VM */
     bool is_in_hierarchy;
+    bool is_from_shortcut;
 
     ClassFile file; /* empty for arrays and primitive types */
 
@@ -181,6 +189,7 @@ struct Class {
      * strings, handles, method types and dynamic constants, of a root slot. */
     _Atomic uint32_t *resolved;
     const ArchivedCall *archived_calls;
+    const VerifierLog *verifier_log; /* from the archive, or kept for one */
     struct ResolutionFailure *_Atomic failures;
     Class *_Atomic nest_host; /* null until asked for */
     Thread *initializer;
