@@ -132,6 +132,11 @@ static const DirectoryEntry *find_entry(Fingerprint key)
     return nullptr;
 }
 
+bool archive_has(Fingerprint key)
+{
+    return find_entry(key);
+}
+
 Bytes archive_find(Fingerprint key)
 {
     const DirectoryEntry *entry = find_entry(key);

@@ -58,6 +58,7 @@ bool archive_code_is_usable(void);
 
 /* Checked on each call. A damaged record is logged, and counts as absent. */
 Bytes archive_find(Fingerprint key);
+bool archive_has(Fingerprint key);
 
 /* To -Xlog:aot, or else to -Xlog:cds. */
 PRINTF_LIKE(2) void archive_log(LogLevel level, const char *format, ...);

@@ -1,5 +1,6 @@
 #include "archive/training.h"
 
+#include "archive/stored_code.h"
 #include "base/atomic_file.h"
 #include "base/number_map.h"
 
@@ -8,12 +9,9 @@
 static const char magic[] = "Reprise training profile\n";
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
-constexpr uint64_t VERSIONS_KEPT = 4;
-
 typedef enum : uint8_t {
     SECTION_CLASS = 1,
     SECTION_COMPILATION,
-    SECTION_PROCESSOR,
 } SectionTag;
 
 static void write_section(ByteWriter *file, SectionTag tag, ByteWriter *section)
@@ -65,8 +63,6 @@ int training_write(const char *path, const Training *training)
     ByteWriter section = { .arena = &scratch };
     writer_append(&file, magic, strlen(magic));
     writer_number(&file, TRAINING_VERSION);
-    writer_number(&section, training->cpu_features);
-    write_section(&file, SECTION_PROCESSOR, &section);
     VECTOR_FOR_EACH (class, &training->classes) {
         write_class(&section, class);
         write_section(&file, SECTION_CLASS, &section);
@@ -88,8 +84,6 @@ static void read_section(Arena *arena, uint64_t tag, ByteReader *section, Traini
     } else if (tag == SECTION_COMPILATION) {
         Fingerprint key = reader_number(section);
         VECTOR_PUSH(arena, &training->compilations, { key, reader_run(section) });
-    } else if (tag == SECTION_PROCESSOR) {
-        training->cpu_features = (uint32_t)reader_number(section);
     }
 }
 
@@ -173,7 +167,7 @@ Training training_merge(Arena *arena, const Training *earlier, Training later)
         VECTOR_FOR_EACH (each, &both[i]->compilations) {
             uint64_t count = number_map_get(&remaining, each->key);
             number_map_put(arena, &remaining, each->key, count - 1);
-            if (count <= VERSIONS_KEPT)
+            if (count <= STORED_VERSION_LIMIT)
                 VECTOR_PUSH(arena, &merged.compilations, *each);
         }
     }

@@ -21,14 +21,13 @@ typedef struct {
 } TrainedClass;
 
 typedef struct {
-    Fingerprint key; /* of the method; see jit/archived_code.h */
+    Fingerprint key; /* of the method; see jit/archived/archived_code.h */
     Bytes record;
 } TrainedCompilation;
 
 typedef struct {
     VECTOR(TrainedClass) classes; /* in the order of loading */
     VECTOR(TrainedCompilation) compilations;
-    uint32_t cpu_features;
 } Training;
 
 /* These two add to `training`, and return a complaint or null. What they add lasts as long as the process. */

@@ -43,6 +43,11 @@ const CallInfo *oracle_call(Oracle *oracle, MethodId user, uint32_t bci)
     return ORACLE_ASK(oracle, CallInfo, CALL, user.index, bci);
 }
 
+bool oracle_is_initialized(Oracle *oracle, ClassId class)
+{
+    return ORACLE_ASK(oracle, Number, IS_INITIALIZED, class.index)->value;
+}
+
 bool oracle_is_subtype(Oracle *oracle, ClassId class, ClassId super)
 {
     return ORACLE_ASK(oracle, Number, IS_SUBTYPE, class.index, super.index)->value;

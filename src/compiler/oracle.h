@@ -30,7 +30,6 @@ typedef struct {
     ClassShape shape;
     Kind element_kind;
     bool is_secondary;
-    bool is_initialized;
     bool is_exact;      /* can have no subtype: a final class, or an array of such or of primitives */
     bool has_finalizer; /* must be allocated by ROUTINE_NEW_INSTANCE */
 } ClassInfo;
@@ -102,6 +101,9 @@ typedef struct {
 } ObjectInfo;
 
 const ClassInfo *oracle_class(Oracle *oracle, ClassId class);
+
+/* Ask only where the code depends on it: archived code waits until it is true again. */
+bool oracle_is_initialized(Oracle *oracle, ClassId class);
 const MethodInfo *oracle_method(Oracle *oracle, MethodId method);
 
 /* Never contains jsr or ret. */

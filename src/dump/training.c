@@ -1,6 +1,7 @@
 /* training.c: what a run has to tell the next. */
 #include "base/flags.h"
 #include "dump/dump.h"
+#include "jit/archived/archived_code.h"
 #include "link/modules.h"
 #include "object/known.h"
 
@@ -68,5 +69,6 @@ Training training_gather(Arena *arena)
     }
     while (classes.count)
         VECTOR_PUSH(arena, &training.classes, describe(arena, VECTOR_POP(&classes)));
+    training_add_compilations(arena, &training);
     return training;
 }

@@ -1,6 +1,8 @@
 #include "jit/compile.h"
 
+#include "archive/archive.h"
 #include "base/flags.h"
+#include "jit/archived/archived_code.h"
 #include "jit/control/control.h"
 #include "jit/installer.h"
 #include "jit/replay_data.h"
@@ -11,6 +13,11 @@
 #include <stdlib.h>
 
 static _Atomic uint32_t compilations_so_far;
+
+uint32_t compile_new_id(void)
+{
+    return ++compilations_so_far;
+}
 
 static bool run_compiler(Compilation *compilation, LiveOracle *live)
 {
@@ -73,7 +80,7 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
         redefinition_let_pass(thread);
     if (body->has_breakpoints || class_current(body->method->holder) != body->method->holder)
         return COMPILE_STALE;
-    CompileTask task = { .body = body, .id = ++compilations_so_far, .entry_bci = entry_bci, .level = level };
+    CompileTask task = { .body = body, .id = compile_new_id(), .entry_bci = entry_bci, .level = level };
     if (task.id < flags.CIStart || task.id >= flags.CIStop)
         return COMPILE_FAILED;
 
@@ -88,6 +95,8 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
     CompileVerdict verdict = compile_and_install(&compilation, &live, &task);
     report_compilation_end(&report, &task);
     replay_data_note(&task, &live);
+    if (archive_is_training && verdict == COMPILE_DONE && level == OPTIMIZED_LEVEL)
+        training_note_compilation(&compilation, &live);
     if (task.id == flags.CrashAfterCompileId)
         FATAL("CrashAfterCompileId=%u was given", task.id);
     task_end(&task);

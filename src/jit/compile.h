@@ -13,3 +13,5 @@ typedef enum : uint8_t {
 
 /* At level 4 the thread is SAFE while the compiler works. At the others, this is no safepoint. */
 CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);
+
+uint32_t compile_new_id(void);

@@ -1,4 +1,6 @@
 /* fact_answers.c: the oracle's answers about classes, members and constants. */
+#include "archive/archive.h"
+#include "jit/archived/archived_code.h"
 #include "jit/control/control.h"
 #include "jit/optimizer_answers.h"
 #include "link/loader.h"
@@ -22,14 +24,16 @@ void answer_class_info(LiveOracle *live, const uint32_t *arguments, ClassInfo *a
         .shape = class->head.shape,
         .element_kind = class->head.element_kind,
         .is_secondary = class->is_secondary,
-        .is_initialized = class_is_initialized(class),
+        .has_finalizer = class->has_finalizer,
         .is_exact = class_is_exact(class),
     };
-    /* Before a class is linked, that is not known. */
-    answer->has_finalizer =
-        class->has_finalizer || (class->head.state == CLASS_LOADED && !class_is_array(class));
     answer->super = live_class_id(live, class->super);
     answer->component = live_class_id(live, class_component(class));
+}
+
+void answer_is_initialized(LiveOracle *live, const uint32_t *arguments, Number *answer)
+{
+    answer->value = class_is_initialized(live_class(live, arguments[0]));
 }
 
 void answer_method_info(LiveOracle *live, const uint32_t *arguments, MethodInfo *answer)
@@ -160,6 +164,8 @@ void answer_field_value(LiveOracle *live, const uint32_t *arguments, Constant *a
 
     /* A zero may yet be replaced, in a stable field or by a constructor that is still running. */
     Constant value = live_constant_at(live, field->kind, (const uint8_t *)object + field->offset);
+    if (archive_is_training && training_value_may_vary(field, value))
+        return;
     if (value.bits != 0 || (is_final && (is_static || object_class(object) == core.string ||
                                          field->holder == core.class || field->kind != KIND_REFERENCE)))
         *answer = value;

@@ -10,6 +10,7 @@
 
 #include "base/flags.h"
 #include "code/stack_walker.h"
+#include "jit/archived/archived_code.h"
 #include "jit/compile.h"
 #include "jit/control/commands.h"
 #include "jit/control/control.h"
@@ -30,6 +31,11 @@ constexpr uint32_t QUEUED_CALL_COUNTDOWN = 2000;
 
 /* Under -Xcomp: enough runs to resolve what is used, before optimizing. */
 constexpr uint32_t EAGER_PROFILE_CALLS = 100;
+
+/* Archived code is tried when a method first gets hot, and then after twice as many calls each time. */
+constexpr uint8_t ARCHIVE_ATTEMPTS = 12;
+constexpr int32_t FIRST_PATIENCE = 32;
+constexpr int32_t LOOPS_PER_CALL = 16;
 
 typedef struct {
     uint32_t calls;
@@ -54,6 +60,7 @@ typedef struct {
 static Thresholds usual_thresholds;
 static uint8_t first_level;
 static uint8_t highest_level;
+static bool uses_archived_code;
 
 /* ---- Thresholds ---- */
 
@@ -99,6 +106,7 @@ void jit_initialize(void)
     first_level = skips_counting ? PROFILING_LEVEL : COUNTING_LEVEL;
     if (first_level > highest_level)
         first_level = highest_level;
+    uses_archived_code = archived_code_is_wanted();
 }
 
 void jit_start(Thread *)
@@ -131,6 +139,10 @@ static void collect_counts(MethodBody *body, MethodTiering *tiering)
     Countdowns now = { body->calls_until_hot, body->loops_until_hot };
     tiering->calls = add_up_to_never(tiering->calls, (int64_t)tiering->wound.calls - now.calls);
     tiering->loops = add_up_to_never(tiering->loops, (int64_t)tiering->wound.loops - now.loops);
+    int64_t effort = (int64_t)tiering->wound.calls - now.calls +
+                     ((int64_t)tiering->wound.loops - now.loops) / LOOPS_PER_CALL;
+    tiering->archived.patience =
+        effort < tiering->archived.patience ? tiering->archived.patience - (int32_t)effort : 0;
     tiering->wound = now;
 }
 
@@ -208,7 +220,10 @@ static uint32_t calls_until_next_step(const Step *step)
 static void wind_for_next_step(const Step *step)
 {
     uint32_t loops = step->limits.to_optimize.loops / 4;
-    wind(step->body, step->tiering, calls_until_next_step(step),
+    uint32_t calls = calls_until_next_step(step);
+    uint32_t patience = (uint32_t)step->tiering->archived.patience;
+    wind(step->body, step->tiering,
+         patience && patience < calls && !step->tiering->optimized ? patience : calls,
          loops < LONGEST_LOOP_COUNTDOWN ? loops : LONGEST_LOOP_COUNTDOWN);
 }
 
@@ -293,9 +308,31 @@ static bool deserves_optimizing(const Step *step)
             tiering->calls + tiering->loops >= step->limits.to_optimize_with_loops.loops);
 }
 
+static void try_archived_code(const Step *step)
+{
+    ArchivedTiering *archived = &step->tiering->archived;
+    if (!uses_archived_code || archived->patience || archived->attempts >= ARCHIVE_ATTEMPTS ||
+        step->tiering->optimized || !can_optimize(step->tiering))
+        return;
+    ArchivedVerdict verdict = archived_code_install(step->thread, step->body, NORMAL_ENTRY);
+    if (verdict == ARCHIVED_NOT_YET)
+        archived->patience = FIRST_PATIENCE << archived->attempts++;
+    else
+        archived->attempts = verdict == ARCHIVED_NONE ? ARCHIVE_ATTEMPTS : 0;
+}
+
+static void try_archived_loop(const Step *step, int32_t loop)
+{
+    ArchivedTiering *archived = &step->tiering->archived;
+    if (uses_archived_code && archived->loop_attempts < 2 * ARCHIVE_ATTEMPTS && flags.UseOnStackReplacement &&
+        can_optimize(step->tiering))
+        archived->loop_attempts += archived_code_install(step->thread, step->body, loop) != ARCHIVED_NONE;
+}
+
 static void take_next_step(const Step *step, int32_t loop)
 {
     const MethodTiering *tiering = step->tiering;
+    try_archived_code(step);
     uint8_t level = baseline_level(tiering);
     if (level == PLAIN_LEVEL || level >= highest_level)
         return;
@@ -376,6 +413,8 @@ CodeAddress jit_loop_is_hot(Thread *thread, MethodBody *body, uint32_t bci)
     Step step = step_for(thread, body);
     MethodTiering *tiering = step.tiering;
     collect_counts(body, tiering);
+    if (!optimized_loop_entry(tiering, bci))
+        try_archived_loop(&step, (int32_t)bci);
     if (!optimized_loop_entry(tiering, bci)) {
         take_next_step(&step, (int32_t)bci);
         if (tiering->baseline && !baseline_loop_entry(tiering, bci) &&

@@ -260,6 +260,15 @@ static void print_inlining(CompilationReport *report, FILE *trace)
     fflush(stdout);
 }
 
+void report_archived_code(const CompileTask *task)
+{
+    print_line(task, "from the archive", "", false);
+    if (!flags.WritePerfMap)
+        return;
+    SCRATCH_ARENA(arena);
+    report_stub(perf_name(&arena, task->code), task->code->start, task->code->size);
+}
+
 void report_compilation_end(CompilationReport *report, const CompileTask *task)
 {
     const Compilation *compilation = task->compilation;

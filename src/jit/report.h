@@ -12,6 +12,7 @@ typedef struct {
 void report_start(void);
 void report_compilation_start(CompilationReport *report, CompileTask *task);
 void report_compilation_end(CompilationReport *report, const CompileTask *task);
+void report_archived_code(const CompileTask *task);
 void report_retirement(const InstalledCode *code, const char *reason);
 void report_exclusion(const Method *method);
 void report_stub(const char *name, CodeAddress start, uint32_t size);

@@ -9,6 +9,17 @@ typedef struct Trap {
     uint32_t key; /* bci << 8 | reason */
 } Trap;
 
+/* The method's dealings with the archive. */
+typedef struct {
+    int32_t patience; /* calls before the next attempt */
+    uint16_t loop_bci;
+    uint8_t attempts;
+    uint8_t loop_attempts;
+    uint8_t versions_used; /* those below it are done with */
+    uint8_t loop_versions_used;
+    bool has_profile; /* its profile came from there */
+} ArchivedTiering;
+
 /* The code and the profile are set under code_lock. The counts are racy. */
 struct MethodTiering {
     InstalledCode *_Atomic baseline;
@@ -22,6 +33,7 @@ struct MethodTiering {
     uint32_t calls;
     uint32_t loops;
     Countdowns wound;
+    ArchivedTiering archived;
 
     uint8_t recompilations; /* of optimized code */
     uint8_t baseline_recompilations;

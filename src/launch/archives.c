@@ -19,7 +19,8 @@ static Arena arena = { .account = MEMORY_OTHER };
 /* What is to be written when the run ends. */
 static const char *profile_output;
 static const char *archive_output;
-static const char *renewable_archive; /* made again only if it did not cover the run */
+static const char *renewable_archive; /* made again if it was refused, or did not cover the run */
+static bool must_renew;
 
 static bool mode_is(const char *mode)
 {
@@ -116,10 +117,12 @@ static const char *choose_archive(void)
     if (complaint)
         archive_log(renewable_archive ? LOG_INFO : LOG_WARNING, "The archive %s is not used: %s", named,
                     complaint);
-    if (complaint && renewable_archive)
-        archive_output = renewable_archive;
-    if (archive_is_in_use())
+    must_renew = complaint;
+    if (archive_is_in_use()) {
+        /* Code that is installed is not compiled, so it would be missing from a new archive. */
+        flags.UseArchivedCode &= !archive_output && !profile_output;
         return nullptr;
+    }
     named = default_archive_path(&arena);
     complaint = try_archive(named);
     if (complaint)
@@ -163,14 +166,6 @@ bool archives_modules_apply(void)
     return true;
 }
 
-static bool write_profile(const char *path, const Training *training)
-{
-    int error = training_write(path, training);
-    if (error)
-        fprintf(stderr, "The training profile %s cannot be written: %s\n", path, strerror(error));
-    return !error;
-}
-
 static void write_what_was_asked(void)
 {
     Training training = training_gather(&arena);
@@ -181,7 +176,7 @@ static void write_what_was_asked(void)
     const char *profile = profile_output;
     if (archive_output && !profile)
         profile = arena_format(&arena, "%s.%d.config", archive_output, getpid());
-    if (profile && write_profile(profile, &training) && archive_output)
+    if (profile && assembly_write_profile(profile, &training) && archive_output)
         assembly_run(&(Assembly){ .output = archive_output, .profile = profile });
     if (profile && !profile_output)
         unlink(profile);
@@ -189,12 +184,13 @@ static void write_what_was_asked(void)
 
 void archives_note_exit(void)
 {
-    if (renewable_archive && archive_was_outgrown())
-        archive_output = renewable_archive;
-    if (archive_output && renewable_archive && !flags.AutoCreateSharedArchive) {
-        auto_cache_renew(&arena, archive_output);
-        archive_output = nullptr;
-    }
+    archive_log(LOG_INFO, "%u classes and %u compilations came from the records; %u classes were not there",
+                archive_counts.classes_found, archive_counts.code_installed, archive_counts.classes_missed);
+    bool renews = renewable_archive && (must_renew || archive_was_outgrown());
+    if (renews && flags.AutoCreateSharedArchive)
+        assembly_renew(&arena, renewable_archive, training_gather(&arena));
+    else if (renews)
+        auto_cache_renew(&arena, renewable_archive);
     if (archive_output || profile_output || flags.DumpLoadedClassList)
         write_what_was_asked();
 }

@@ -39,6 +39,7 @@ static Words command_for(Arena *arena, const Assembly *assembly)
     for (size_t i = 0; i < COUNT_OF(fixed_options); i++)
         VECTOR_PUSH(arena, &words, fixed_options[i]);
     add_flag(arena, &words, "AssembleArchive", assembly->output);
+    add_flag(arena, &words, "AOTCPULevel", flags.AOTCPULevel);
     add_flag(arena, &words, "AssembleClassPath", property_get("java.class.path"));
     add_flag(arena, &words, "AssembleFromProfile",
              access(default_profile, F_OK) == 0 ? default_profile : nullptr);
@@ -88,4 +89,23 @@ bool assembly_run(const Assembly *assembly)
     if (flags.AOTCacheOutput || flags.AOTCache)
         printf("AOTCache creation is complete: %s\n", assembly->output);
     return true;
+}
+
+bool assembly_write_profile(const char *path, const Training *training)
+{
+    int error = training_write(path, training);
+    if (error)
+        fprintf(stderr, "The training profile %s cannot be written: %s\n", path, strerror(error));
+    return !error;
+}
+
+void assembly_renew(Arena *arena, const char *archive_path, Training training)
+{
+    const char *profile_path = arena_format(arena, "%s.profile", archive_path);
+    Training earlier = {};
+    if (training_read(arena, profile_path, &earlier))
+        earlier = (Training){};
+    Training merged = training_merge(arena, &earlier, training);
+    if (assembly_write_profile(profile_path, &merged))
+        assembly_run(&(Assembly){ .output = archive_path, .profile = profile_path });
 }

@@ -156,26 +156,16 @@ static void leave_the_program(void)
     umask(S_IRWXG | S_IRWXO);
 }
 
-static void write_files(Arena *arena, const char *archive_path)
-{
-    const char *profile_path = arena_format(arena, "%s.profile", archive_path);
-    int lock = open(arena_format(arena, "%s.lock", archive_path), O_RDWR | O_CREAT, S_IRUSR | S_IWUSR);
-    if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0)
-        return;
-    Training earlier = {};
-    if (training_read(arena, profile_path, &earlier))
-        earlier = (Training){};
-    Training merged = training_merge(arena, &earlier, training_gather(arena));
-    if (training_write(profile_path, &merged) == 0)
-        assembly_run(&(Assembly){ .output = archive_path, .profile = profile_path });
-    prune(arena);
-}
-
 void auto_cache_renew(Arena *arena, const char *archive_path)
 {
     if (fork() != 0)
         return;
+    Training training = training_gather(arena);
     leave_the_program();
-    write_files(arena, archive_path);
+    int lock = open(arena_format(arena, "%s.lock", archive_path), O_RDWR | O_CREAT, S_IRUSR | S_IWUSR);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0) {
+        assembly_renew(arena, archive_path, training);
+        prune(arena);
+    }
     _exit(0);
 }

@@ -74,6 +74,8 @@ Class *class_nest_host(Thread *thread, Class *class)
     if (object_is_instance(reference_decode(thread->head.exception), known_class_if_loaded(&machine_error)))
         return class;
     thread_take_exception(thread);
+    if (!host && claim.bytes && thread->is_speculating)
+        return class;
     bool is_confirmed = host && host->package == class->package &&
                         lists_class(host, class_attribute(host, 55, "NestMembers"), class->name);
     class->nest_host = is_confirmed ? host : class;

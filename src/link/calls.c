@@ -61,7 +61,7 @@ ResolvedCall resolve_call(Thread *thread, MethodBody *body, uint32_t bci)
     uint16_t index = read_u2(body->code.bytes + bci + 1);
     const Method *method =
         opcode == OP_INVOKEDYNAMIC ? nullptr : resolve_method(thread, body->method->holder, index);
-    if (thread_has_exception(thread))
+    if (!method && opcode != OP_INVOKEDYNAMIC)
         return (ResolvedCall){};
     ResolvedCall call = resolved_call(body, bci);
     if (call.dispatch != DISPATCH_UNRESOLVED)

@@ -165,10 +165,26 @@ static void refuse_failed_class(Thread *thread, const Class *class)
     exception_set_cause(thread, EXCEPTION_NO_CLASS_DEFINITION, cause);
 }
 
+/* Whether initializing it runs no code, and waits for nobody. */
+static bool initializes_unseen(const Class *class)
+{
+    if (class_is_initialized(class))
+        return true;
+    if (class->head.state > CLASS_LINKED || class_declared_method(class, symbol_of("<clinit>"), nullptr))
+        return false;
+    for (uint32_t i = 0; !class_is_interface(class) && i < class->secondary_count; i++) {
+        if (interface_has_instance_code(class->secondaries[i]) && !initializes_unseen(class->secondaries[i]))
+            return false;
+    }
+    return initializes_unseen(class->super);
+}
+
 bool class_initialize_slowly(Thread *thread, Class *class)
 {
     if (class->initializer == thread)
         return true;
+    if (thread->is_speculating && !initializes_unseen(class))
+        return false;
     if (!class_link(thread, class))
         return false;
     if (!claim(thread, class, CLASS_LINKED)) {

@@ -157,13 +157,14 @@ Class *loader_try_load(Thread *thread, Loader *loader, const Symbol *name)
     class = shortcut_load(thread, loader, name);
     if (class || thread_has_exception(thread))
         return class ? record_answer(thread, loader, class) : nullptr;
-    return load_through_java(thread, loader, name);
+    return thread->is_speculating ? nullptr : load_through_java(thread, loader, name);
 }
 
 Class *loader_load(Thread *thread, Loader *loader, const Symbol *name)
 {
     Class *class = loader_try_load(thread, loader, name);
-    if (class || (thread_has_exception(thread) && !exception_pending_is(thread, EXCEPTION_CLASS_NOT_FOUND)))
+    if (class || thread->is_speculating ||
+        (thread_has_exception(thread) && !exception_pending_is(thread, EXCEPTION_CLASS_NOT_FOUND)))
         return class;
     HANDLE_SCOPE(thread);
     Handle cause = handle_new(thread, thread_take_exception(thread));

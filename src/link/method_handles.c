@@ -174,7 +174,7 @@ static void publish(Thread *thread, ClassGroup *group, LinkedCall *call, Method 
         call->appendix = appendix ? heap_new_root(thread, group, appendix) : nullptr;
         heap_keep_class(thread, group, adapter->holder);
         call->adapter = adapter;
-    } else if (exception_pending_is(thread, EXCEPTION_LINKAGE)) {
+    } else if (!thread->is_speculating && exception_pending_is(thread, EXCEPTION_LINKAGE)) {
         call->failure = heap_new_root(thread, group, reference_decode(thread->head.exception));
     }
 }
@@ -206,7 +206,7 @@ static Method *find_adapter(Thread *thread, const MethodBody *body, uint32_t bci
                        ? spin_call_site(thread, class_pin_version(body->method->holder),
                                         read_u2(instruction + 1), appendix)
                        : nullptr;
-    return spun ? spun : ask_library(thread, body, bci, appendix);
+    return spun || thread->is_speculating ? spun : ask_library(thread, body, bci, appendix);
 }
 
 bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)

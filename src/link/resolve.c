@@ -16,7 +16,7 @@ typedef struct ResolutionFailure {
 
 void resolution_note_failure(Thread *thread, Class *user, uint16_t index)
 {
-    if (!exception_pending_is(thread, EXCEPTION_LINKAGE))
+    if (thread->is_speculating || !exception_pending_is(thread, EXCEPTION_LINKAGE))
         return;
     ResolutionFailure *failure = METADATA_NEW(&user->group->metadata, ResolutionFailure);
     failure->error = heap_new_root(thread, user->group, reference_decode(thread->head.exception));

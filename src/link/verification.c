@@ -210,6 +210,8 @@ bool class_verify(Thread *thread, Class *class)
     Reply archived = class->verifier_log ? replies_still_hold(thread, class) : REPLY_NO;
     if (archived != REPLY_NO)
         return class->is_type_checked = archived == REPLY_YES;
+    if (thread->is_speculating && class->file.major_version <= FIRST_STACK_MAP_VERSION)
+        return false;
     LOG(VERIFICATION, INFO, "Verifying class %s", class->name->text);
     return class->file.major_version < FIRST_STACK_MAP_VERSION ? class_verify_by_inference(thread, class)
                                                                : check_types(thread, class);

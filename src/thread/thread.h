@@ -33,6 +33,10 @@ struct Thread {
     bool interprets_only;
     AgentThread *agent;
 
+    /* It is loading and linking ahead of the program. Whatever would run the program's code, or leave a
+     * failure on record, gives up instead, with no exception. */
+    bool is_speculating;
+
     Reference *handle_top; /* local handles are a stack */
     Reference *handle_base;
     Reference *handle_end;

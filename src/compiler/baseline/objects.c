@@ -40,7 +40,7 @@ void baseline_new(Baseline *self, uint16_t index)
     }
     Register result = slots_allocate(self, KIND_REFERENCE);
     SlowPath slow = slow_runtime(self, call, RESUME_AFTER_ROUTINE, result);
-    if (!info->is_initialized)
+    if (!oracle_is_initialized(self->oracle, class))
         sequence_check_initialized(self->out, class, slow.entry);
     sequence_new_instance(self->out, result, class, info->instance_size, SCRATCH, slow.entry);
     slow_resume(self, slow);

@@ -96,7 +96,7 @@ void slow_check_initialized(Baseline *self, ClassId class)
 {
     /* While a static method runs, its class is initialized or this thread is initializing it. */
     const MethodInfo *root = self->root->info;
-    if (oracle_class(self->oracle, class)->is_initialized ||
+    if (oracle_is_initialized(self->oracle, class) ||
         (root->holder.index == class.index && (root->access & ACCESS_STATIC)))
         return;
     SlowPath slow = slow_runtime(self, (RoutineCall){ ROUTINE_INITIALIZE_CLASS, { pass_class(class) } },

@@ -52,8 +52,7 @@ static bool call_through_handle(Translator *translator, Call call, Intrinsic int
     const MethodInfo *info = oracle_method(translator->oracle, target->method);
     Kind result = kind_of_letter(*descriptor_result(info->descriptor));
     if (kind_on_stack(result) != kind_on_stack(call.result) ||
-        (target->dispatch == DISPATCH_STATIC &&
-         !oracle_class(translator->oracle, info->holder)->is_initialized))
+        (target->dispatch == DISPATCH_STATIC && !oracle_is_initialized(translator->oracle, info->holder)))
         return false;
     call.method = target->method;
     call.named_class = target->named_class;

@@ -113,8 +113,8 @@ bool expand_allocate_instance(Translator *translator, Call *call, uint32_t)
     if (!class.index)
         return false;
     const ClassInfo *info = oracle_class(translator->oracle, class);
-    if (info->shape > SHAPE_WEAK_INSTANCE || !info->is_initialized || info->has_finalizer ||
-        (info->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE)))
+    if (info->shape > SHAPE_WEAK_INSTANCE || !oracle_is_initialized(translator->oracle, class) ||
+        info->has_finalizer || (info->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE)))
         return false;
     return intrinsic_return(translator, call, translate_new_instance(translator, class));
 }

@@ -62,7 +62,7 @@ static bool is_known_initialized(const Translator *translator, ClassId class)
 
 bool translate_initialization_check(Translator *translator, ClassId class)
 {
-    if (oracle_class(translator->oracle, class)->is_initialized || is_known_initialized(translator, class))
+    if (oracle_is_initialized(translator->oracle, class) || is_known_initialized(translator, class))
         return true;
     if (!translator_has_trapped(translator, TRAP_UNINITIALIZED)) {
         translate_trap(translator, TRAP_UNINITIALIZED);

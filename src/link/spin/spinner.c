@@ -305,7 +305,8 @@ Class *spinner_define(Spinner *spinner, bool is_beside_user)
     if (is_beside_user)
         definition.protection_domain =
             handle_new(thread, object_load(class_mirror(user), known_offset(&domain)));
-    Class *class = thread_has_exception(thread) ? nullptr : class_define(thread, &definition);
+    bool lacks_nest = is_beside_user && !user->nest_host;
+    Class *class = lacks_nest || thread_has_exception(thread) ? nullptr : class_define(thread, &definition);
     if (!class)
         return nullptr;
     if (is_beside_user)
