@@ -96,7 +96,9 @@ static Species species_at(Translator *translator, Call *call, uint32_t class_pos
         species.lane = integer_like(species.lane);
     bool fits = bytes_of(species) >= LEAST_BYTES && bytes_of(species) <= VECTOR_BYTES &&
                 (!species.is_mask || species.length >= LEAST_MASK_LANES);
-    return fits && info->is_initialized && !strstr(info->name, "Shuffle") ? species : (Species){};
+    return fits && oracle_is_initialized(translator->oracle, class) && !strstr(info->name, "Shuffle")
+               ? species
+               : (Species){};
 }
 
 static Node *add(Species species, Node *node)
