@@ -363,7 +363,7 @@ static void print_what_was_asked(void)
 
 bool options_apply(const JavaVMInitArgs *arguments)
 {
-    if (!option_sources_gather(&arena, arguments, &all_options))
+    if (!log_configure("all=warning") || !option_sources_gather(&arena, arguments, &all_options))
         return false;
     VECTOR_FOR_EACH (option, &all_options)
         flags.IgnoreUnrecognizedVMOptions |= strcmp(*option, "-XX:+IgnoreUnrecognizedVMOptions") == 0;

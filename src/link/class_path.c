@@ -5,6 +5,7 @@
 #include "link/boot_path.h"
 #include "link/jar.h"
 #include "link/shortcuts.h"
+#include "object/agent_events.h"
 
 #define CLASS_PATH "jdk/internal/loader/URLClassPath"
 #define ZIP_SOURCE "java/util/zip/ZipFile$Source"
@@ -103,7 +104,9 @@ static bool read_from_jar(Search *search, const Object *place, JarEntry entry)
     if (LOAD(source, ZIP_SOURCE, "signatureMetaNames"))
         return false;
     definition->length = entry.length;
-    definition->record = class_record_find(class_record_jar_key(search->name->text, entry.crc, entry.length));
+    if (!AGENT_WANTS(CLASS_FILE_LOAD_HOOK))
+        definition->record =
+            class_record_find(class_record_jar_key(search->name->text, entry.crc, entry.length));
     if (definition->record)
         return true;
     const Object *file = LOAD(LOAD(source, ZIP_SOURCE, "zfile"), "java/io/RandomAccessFile", "fd");

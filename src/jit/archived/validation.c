@@ -160,6 +160,10 @@ static bool passes(Validation *validation, Question question, const Gist *stored
         if (!question.arguments[i])
             return false;
     }
+    const Method *method =
+        question.kind == ASK_BYTECODE ? live_method(&validation->live, question.arguments[0]) : nullptr;
+    if (method && class_current(method->holder) != method->holder)
+        return false;
     Gist live = ask(validation, &question);
     if (!is_as_complete(&live, stored)) {
         hasten(&validation->live, &question);
