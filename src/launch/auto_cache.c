@@ -67,18 +67,29 @@ static const char *property_or_empty(const char *key)
     return property_get(key) ? property_get(key) : "";
 }
 
+/* Numbers in a path are mostly versions, or make a temporary name unique. */
+static Fingerprint add_path(Fingerprint key, const char *path)
+{
+    static const char digits[] = "0123456789";
+    for (size_t length; *path; path += length + strspn(path + length, digits)) {
+        length = strcspn(path, digits);
+        key = fingerprint_more(key, path, length);
+    }
+    return key;
+}
+
 /* Only a matter of hit rate: any archive is safe for any application. */
 static Fingerprint application_key(void)
 {
     const char *command = property_or_empty("sun.java.command");
     const char *class_path = property_or_empty("java.class.path");
+    bool runs_jar = *class_path && strncmp(command, class_path, strlen(class_path)) == 0;
     char here[PATH_MAX] = "";
     if (*class_path != '/' && !property_get("jdk.module.main") && !getcwd(here, sizeof here))
         *here = '\0';
-    Fingerprint key =
-        fingerprint_more(fingerprint_of_build() ^ image_fingerprint(), command, strcspn(command, " "));
-    key = fingerprint_text(fingerprint_text(key, class_path), here);
-    return fingerprint_text(key, property_or_empty("jdk.module.path"));
+    Fingerprint key = fingerprint_more(fingerprint_of_build() ^ image_fingerprint(), command,
+                                       runs_jar ? 0 : strcspn(command, " "));
+    return add_path(add_path(add_path(key, class_path), here), property_or_empty("jdk.module.path"));
 }
 
 const char *auto_cache_archive_path(Arena *arena)

@@ -4,9 +4,9 @@
 reprise=$image/bin/reprise
 answer='HELLO 5400000 [3, 6]'
 
-# build_subject [SED-SCRIPT]: makes classes/ and subject.jar. The jar's size and time never change.
+# build_subject SED-SCRIPT: makes classes/ and subject.jar. The jar's size and time never change.
 build_subject() {
-    sed "${1:-}" "$project/tests/archive/Subject.java" >Subject.java
+    sed "$1" "$project/tests/archive/Subject.java" >Subject.java
     env -u JAVA_TOOL_OPTIONS "$javac" -d classes Subject.java
     env -u JAVA_TOOL_OPTIONS "$image/bin/jar" --create --file subject.jar --no-compress --date 2020-01-01T00:00:00Z -C classes .
     touch -d 2020-01-01 subject.jar

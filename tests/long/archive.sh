@@ -5,7 +5,7 @@ source "$(dirname "$0")/../checks.sh"
 # shellcheck source=tests/archive/subject.sh
 source "$project/tests/archive/subject.sh"
 
-build_subject
+build_subject ''
 expect 0 "$answer" "$java" -Xbatch -XX:AOTCacheOutput=app.aot -cp subject.jar Subject
 size=$(stat -c %s app.aot)
 RANDOM=1

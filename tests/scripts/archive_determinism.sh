@@ -5,7 +5,7 @@ source "$(dirname "$0")/../checks.sh"
 # shellcheck source=tests/archive/subject.sh
 source "$project/tests/archive/subject.sh"
 
-build_subject
+build_subject ''
 expect 0 "$answer" "$java" -Xbatch -XX:AOTMode=record -XX:AOTConfiguration=run.profile -cp subject.jar Subject
 create=(-XX:AOTMode=create -XX:AOTConfiguration="$PWD/run.profile")
 "$java" "${create[@]}" -XX:AOTCache=first.aot -Xlog:aot+map=trace:file=logged.map:none:filesize=0 -cp subject.jar

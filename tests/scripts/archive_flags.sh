@@ -5,7 +5,7 @@ source "$(dirname "$0")/../checks.sh"
 # shellcheck source=tests/archive/subject.sh
 source "$project/tests/archive/subject.sh"
 
-build_subject
+build_subject ''
 run=(-cp subject.jar Subject)
 from_archive='Words source: shared objects file'
 

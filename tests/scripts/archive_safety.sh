@@ -5,7 +5,7 @@ source "$(dirname "$0")/../checks.sh"
 # shellcheck source=tests/archive/subject.sh
 source "$project/tests/archive/subject.sh"
 
-build_subject
+build_subject ''
 expect 0 "$answer" "$java" -Xbatch -XX:AOTCacheOutput=app.aot -cp subject.jar Subject
 
 # agrees ARGUMENTS...: with the archive as with none.
@@ -29,7 +29,7 @@ for change in s/HELLO/JELLO/ 's,1 /\* STEP,2 /*,'; do
 done
 
 # Subject is unchanged and was verified, but Other no longer extends Base.
-build_subject
+build_subject ''
 mkdir shadow
 echo 'class Other {}' >shadow/Other.java
 "$javac" shadow/Other.java

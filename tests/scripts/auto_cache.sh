@@ -5,7 +5,7 @@ source "$(dirname "$0")/../checks.sh"
 # shellcheck source=tests/archive/subject.sh
 source "$project/tests/archive/subject.sh"
 
-build_subject
+build_subject ''
 export XDG_CACHE_HOME="$PWD/cache home" JAVA_TOOL_OPTIONS=-XX:+AutoCache
 folder="$XDG_CACHE_HOME/reprise"
 run=(-cp subject.jar Subject)

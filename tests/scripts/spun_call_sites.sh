@@ -9,5 +9,5 @@ source "$(dirname "$0")/../checks.sh"
 "$java" -Xlog:class+load:file=loaded.txt SpunCallSites >spun.txt
 diff library.txt spun.txt
 diff library.txt verified.txt
-expect 0 'Every$$Record' cat loaded.txt
-expect 0 'SpunCallSites$$TypeSwitch' cat loaded.txt
+expect 0 Every\$\$Record cat loaded.txt
+expect 0 SpunCallSites\$\$TypeSwitch cat loaded.txt
