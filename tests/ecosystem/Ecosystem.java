@@ -167,6 +167,7 @@ public class Ecosystem {
 
     static void compile(Program program, String libraries) throws Exception {
         List<Path> sources = new ArrayList<>(filesIn(program.source(), ".java"));
+        sources.removeIf(source -> !source.getParent().equals(program.source()));
         program.directives("uses").forEach(name -> sources.add(programs.resolve("shared").resolve(name)));
         if (sources.isEmpty()) {
             return;

@@ -15,6 +15,7 @@ ask() {
     return 1
 }
 
+ask "" "No frames on the current call stack"
 ask "stop in Target.warm" "Deferring breakpoint"
 ask cont 'Breakpoint hit.*warm\(\)'
 ask "stop at Target:9" "Set breakpoint.*"
