@@ -133,7 +133,7 @@ static BitSet reference_map(MethodBody *body, uint32_t bci)
         map = map->next;
     if (!map) {
         uint32_t word_count = (body->code.max_locals + body->code.max_stack + 63U) / 64;
-        map = metadata_allocate(&body->method->holder->group->metadata,
+        map = metadata_allocate(&body->group->metadata,
                                 sizeof *map + word_count * sizeof(uint64_t));
         map->bci = bci;
         map->word_count = word_count;
@@ -171,8 +171,8 @@ void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor)
         code_visit_frame(walker->code, &walker->at, visitor);
     } else if (walker->kind == FRAME_INTERPRETED) {
         MethodBody *body = frame_body(frame);
-        if (body->method->holder->keeper.bits)
-            visitor->visit(visitor, &(Reference){ body->method->holder->keeper.bits });
+        if (body->group->keeper.bits)
+            visitor->visit(visitor, &(Reference){ body->group->keeper.bits });
         uint32_t depth = (frame_state(frame)->extent - body->empty_extent) / sizeof(Slot);
         frame_visit_slots(frame, body, frame_bci(frame) | (agents_read_locals ? WITH_DEAD_LOCALS : 0), depth,
                           visitor);

@@ -3,6 +3,7 @@
 #include "jdk/member_names.h"
 #include "jdk/stack_traces.h"
 #include "jdk/support.h"
+#include "link/versions.h"
 #include "sync/continuation.h"
 
 #define INFO_OFFSET(name) FIELD_OFFSET("java/lang/StackFrameInfo", name)
@@ -33,7 +34,7 @@ static bool describe_frame(Thread *thread, const Walk *walk, Handle info)
     constexpr int32_t MEMBER_FLAGS_MASK = 0xFFFFFF;
     const Method *method = walk->walker.position.method;
     const Object *subject =
-        walk->mode & WALK_CLASSES_ONLY ? class_mirror(method->holder) : resolved_method_new(thread, method);
+        walk->mode & WALK_CLASSES_ONLY ? class_mirror(method->holder) : resolved_method_new(thread, method_current(method));
     if (!subject)
         return false;
     store_field(thread, info, FIELD_OFFSET("java/lang/ClassFrameInfo", "classOrMemberName"), subject);

@@ -143,26 +143,28 @@ static void pack_sites(Installer *installer, bool is_optimized)
 
 /* ---- The record ---- */
 
-static void keep_class(Installer *installer, const Class *class)
+static void keep_group(Installer *installer, const ClassGroup *group)
 {
-    if (!class->keeper.bits)
+    if (!group->keeper.bits)
         return;
     VECTOR_FOR_EACH (object, &installer->objects) {
-        if (object->bits == class->keeper.bits)
+        if (object->bits == group->keeper.bits)
             return;
     }
     if (installer->objects.count == 0)
         VECTOR_PUSH(installer->arena, &installer->objects, {});
-    VECTOR_PUSH(installer->arena, &installer->objects, class->keeper);
+    VECTOR_PUSH(installer->arena, &installer->objects, group->keeper);
 }
 
 static void pack_references(Installer *installer)
 {
     const LiveOracle *live = installer->live;
     for (uint32_t id = 1; id < live->classes.addresses.count; id++)
-        keep_class(installer, live_class(live, id));
+        keep_group(installer, live_class(live, id)->group);
     for (uint32_t id = 1; id < live->methods.addresses.count; id++)
-        keep_class(installer, live_method(live, id)->holder);
+        keep_group(installer, live_method(live, id)->holder->group);
+    VECTOR_FOR_EACH (source, &live->sources)
+        keep_group(installer, method_widen(*source)->body->group);
     VECTOR_FOR_EACH (relocation, &installer->compiled->relocations) {
         if (relocation->kind == RELOCATION_OBJECT && relocation->subject)
             VECTOR_PUSH(installer->arena, &installer->embedded_objects,

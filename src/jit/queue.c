@@ -133,7 +133,7 @@ void queue_add(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bc
                         entry_bci,
                         heat_of(body),
                         system_monotonic_nanoseconds(),
-                        global_handle_new(GLOBAL_STRONG, class_mirror(body->method->holder)),
+                        global_handle_new(GLOBAL_STRONG, reference_decode(body->group->keeper)),
                         waits && !is_locked ? &is_done : nullptr };
     if (!add_request(request))
         return;

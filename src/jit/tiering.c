@@ -8,7 +8,7 @@ BodyVector profiled_bodies;
 
 static MetadataArena *metadata_of(const MethodBody *body)
 {
-    return &body->method->holder->group->metadata;
+    return &body->group->metadata;
 }
 
 MethodTiering *tiering_of(MethodBody *body)

@@ -92,7 +92,7 @@ void jit_forget_dead_classes(void)
     BodyVector bodies = profiled_bodies;
     profiled_bodies.count = 0;
     VECTOR_FOR_EACH (body, &bodies) {
-        if (is_dead((*body)->method->holder))
+        if (class_group_is_dead((*body)->group))
             continue;
         clean_profile(*body);
         profiled_bodies.items[profiled_bodies.count++] = *body;

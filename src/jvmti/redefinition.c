@@ -80,6 +80,8 @@ static jvmtiError prepare(Thread *thread, Arena *arena, jclass mirror, Bytes byt
         thread, object_load(class_mirror(class), FIELD_OFFSET("java/lang/Class", "protectionDomain")));
     change->source = (ClassSource){ class->loader, class->name, domain,
                                     .bytes = bytes.data ? bytes : class_original(class) };
+    if (!bytes.data)
+        change->source.bytes.data = arena_copy(arena, change->source.bytes.data, change->source.bytes.length);
     transform(thread, arena, &change->source, class, !bytes.data);
     TRY(class_check_version(thread, arena, class, change->source.bytes, &change->draft));
     if (change->draft)
@@ -108,10 +110,10 @@ static jvmtiError change_classes(jint count, const jvmtiClassDefinition *definit
     }
     jit_begin_quiet_pause(thread);
     for (const Change *change = changes; change != changes + count; change++) {
-        class_keep_original(change->class, change->source.original);
         breakpoints_forget(nullptr, change->class);
         if (change->draft)
-            class_adopt_version(change->class, change->draft);
+            class_adopt_version(thread, change->class, change->draft);
+        class_keep_original(change->class, change->source.original);
     }
     agent_threads_refresh_and_go_on(thread);
     return JVMTI_ERROR_NONE;

@@ -4,6 +4,7 @@
 #include "link/method_handles.h"
 #include "link/quick_opcodes.h"
 #include "link/resolve.h"
+#include "link/versions.h"
 
 static bool may_be_linked(const ClassFile *file, const uint8_t *instruction)
 {
@@ -24,7 +25,7 @@ static void prepare_instructions(Arena *scratch, MethodBody *body)
     const Class *holder = body->method->holder;
     const uint8_t *code = body->code.bytes;
     VECTOR(LinkedCall) calls = {};
-    body->instructions = metadata_copy(&holder->group->metadata, code, body->code.length);
+    body->instructions = metadata_copy(&body->group->metadata, code, body->code.length);
     for (uint32_t bci = 0; bci < body->code.length; bci += bytecode_length(code, bci)) {
         Opcode opcode = code[bci];
         if (opcode == OP_ALOAD_0 && bci + 1 < body->code.length && code[bci + 1] == OP_GETFIELD)
@@ -40,7 +41,7 @@ static void prepare_instructions(Arena *scratch, MethodBody *body)
     }
     body->linked_call_count = calls.count;
     body->linked_calls =
-        metadata_copy(&holder->group->metadata, calls.items, calls.count * sizeof(LinkedCall));
+        metadata_copy(&body->group->metadata, calls.items, calls.count * sizeof(LinkedCall));
 }
 
 static bool has_subroutines(const Bytecode *code)
@@ -63,9 +64,9 @@ static const char *check_code(Arena *scratch, MethodBody *body)
         complaint = code_inline_subroutines(scratch, code, &indexes);
         if (complaint)
             return complaint;
-        code->bytes = metadata_copy(&holder->group->metadata, code->bytes, code->length);
+        code->bytes = metadata_copy(&body->group->metadata, code->bytes, code->length);
         body->original_indexes =
-            metadata_copy(&holder->group->metadata, indexes, code->length * sizeof *indexes);
+            metadata_copy(&body->group->metadata, indexes, code->length * sizeof *indexes);
     }
     return complaint ? complaint : code_flow_operands(scratch, &holder->file, code).complaint;
 }
@@ -86,7 +87,7 @@ static bool decode_code(Thread *thread, MethodBody *body)
                   class_external_name(&scratch, holder), method->name->text, method->descriptor->text);
         return false;
     }
-    body->code.handlers = metadata_copy(&holder->group->metadata, body->code.handlers,
+    body->code.handlers = metadata_copy(&body->group->metadata, body->code.handlers,
                                         body->code.handler_count * sizeof(ExceptionHandler));
     prepare_instructions(&scratch, body);
     return true;
@@ -100,7 +101,7 @@ static void decode_without_code(MethodBody *body)
         opcode = QUICK_THROW_ABSTRACT;
     else if (!method->attributes && method->intrinsic != INTRINSIC_NONE)
         opcode = QUICK_FORWARD;
-    body->instructions = metadata_copy(&method->holder->group->metadata, &opcode, sizeof opcode);
+    body->instructions = metadata_copy(&body->group->metadata, &opcode, sizeof opcode);
     body->code.max_locals = method->argument_slots;
 }
 
@@ -111,14 +112,14 @@ MethodBody *method_decode(Thread *thread, Method *method)
         return earlier;
     if (method->head.entry == (CodeAddress)SNAPSHOT_ENTRY)
         jit_choose_entry(method);
-    MethodBody draft = { .method = method, .resolved = method->holder->resolved };
+    MethodBody draft = { .method = method, .resolved = method->holder->resolved, .group = method->code_length ? class_version_group(method->holder) : method->holder->group };
     if (method->access & (ACCESS_NATIVE | ACCESS_ABSTRACT))
         decode_without_code(&draft);
     else if (!decode_code(thread, &draft))
         return nullptr;
     draft.frame_size = interpreter_frame_size(draft.code.max_locals, draft.code.max_stack);
     draft.empty_extent = (uint32_t)(sizeof(InterpreterState) + draft.code.max_locals * sizeof(Slot));
-    MethodBody *body = metadata_copy(&method->holder->group->metadata, &draft, sizeof draft);
+    MethodBody *body = metadata_copy(&draft.group->metadata, &draft, sizeof draft);
     jit_prepare_body(body);
     return atomic_compare_exchange_strong(&method->body, &earlier, body) ? body : earlier;
 }

@@ -221,7 +221,7 @@ bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)
     Method *adapter = find_adapter(thread, body, bci, &appendix);
     if (adapter && !class_initialize(thread, adapter->holder))
         adapter = nullptr;
-    publish(thread, body->method->holder->group, call, adapter, handle_get(appendix));
+    publish(thread, body->group, call, adapter, handle_get(appendix));
     if (call->adapter)
         thread_take_exception(thread);
     else if (call->failure)

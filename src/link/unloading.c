@@ -6,6 +6,7 @@
 #include "link/building.h"
 #include "link/constraints.h"
 #include "link/modules.h"
+#include "link/versions.h"
 
 /* Unloadable classes may grow by this much, and by half, before the next marking is started for their sake.
  */
@@ -43,6 +44,8 @@ static void unlist_classes(void)
     Class **link = &kept;
     for (Class *class = newest_class; class; class = class->next_loaded) {
         if (!class_group_is_dead(class->group)) {
+            if (class->history)
+                class_forget_dead_versions(class);
             *link = class;
             link = &class->next_loaded;
         } else if (!class_is_array(class)) {

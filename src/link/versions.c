@@ -3,6 +3,8 @@
 #include "archive/format.h"
 #include "base/flags.h"
 #include "code/stubs.h"
+#include "heap/heap.h"
+#include "link/building.h"
 #include "link/method_handles.h"
 #include "link/resolve.h"
 #include "link/verification.h"
@@ -24,7 +26,9 @@ Class *class_make_twin(Class *class)
     Class *known = history->twin;
     if (known)
         return known;
-    Class *fresh = memcpy(METADATA_NEW(&class->group->metadata, OldVersion), class, sizeof *class);
+    Class *fresh = memcpy(METADATA_NEW(&class_version_group(class)->metadata, OldVersion), class, sizeof *class);
+    fresh->group = class_version_group(class);
+    fresh->keeper = fresh->group->keeper;
     return atomic_compare_exchange_strong(&history->twin, &known, fresh) ? fresh : known;
 }
 
@@ -40,13 +44,27 @@ Bytes class_original(const Class *class)
                                              : (Bytes){ class->file.bytes, class->file.length };
 }
 
+static void copy_original(Class *class, Bytes original)
+{
+    class->history->original = (Bytes){ metadata_copy(&class_version_group(class)->metadata, original.data, original.length), original.length };
+    class->history->owns_original = class->history->group;
+}
+
 void class_keep_original(Class *class, Bytes original)
 {
-    Bytes kept = class_original(class);
-    if (!bytes_are_equal(kept, original))
-        kept = (Bytes){ metadata_copy(&class->group->metadata, original.data, original.length),
-                        original.length };
-    history_of(class)->original = kept;
+    history_of(class);
+    if (!bytes_are_equal(class_original(class), original))
+        copy_original(class, original);
+}
+
+void class_forget_dead_versions(const Class *class)
+{
+    for (OldVersion **link = &class->history->newest; *link;) {
+        if (class_group_is_dead((*link)->class.group))
+            *link = (*link)->older;
+        else
+            link = &(*link)->older;
+    }
 }
 
 /* ---- Comparing two files' constants and code ---- */
@@ -224,6 +242,8 @@ jvmtiError class_check_version(Thread *thread, Arena *arena, Class *class, Bytes
     *draft = nullptr;
     if (bytes_are_equal(bytes, (Bytes){ class->file.bytes, class->file.length }))
         return JVMTI_ERROR_NONE;
+    if (!classes_make_room(thread, bytes.length))
+        return JVMTI_ERROR_OUT_OF_MEMORY;
     ParsedClass parsed;
     ParseVerdict verdict = class_file_parse(arena, bytes.data, (uint32_t)bytes.length,
                                             (ParseOptions){ .allows_preview = flags.EnablePreview }, &parsed);
@@ -250,7 +270,7 @@ static void retire_version(Class *class)
     class->history->newest = old;
     class->history->twin = nullptr;
     old->class.methods =
-        metadata_copy(&class->group->metadata, class->methods, class->method_count * sizeof(Method));
+        metadata_copy(&old->class.group->metadata, class->methods, class->method_count * sizeof(Method));
     for (uint32_t i = 0; i < class->method_count; i++)
         old->class.methods[i].holder = &old->class;
     jit_forget_code_of(class, &old->class);
@@ -284,10 +304,27 @@ static void adopt_fields(Class *class, const Class *draft)
         class->fields[i].attributes = draft->fields[i].attributes;
 }
 
-void class_adopt_version(Class *class, const Class *draft)
+static MetadataArena *begin_version(Thread *thread, Class *class)
 {
-    MetadataArena *metadata = &class->group->metadata;
+    ClassHistory *history = class->history;
+    history->original = class_original(class);
+    history->group = class_group_new(!flags.ClassUnloading);
+    heap_new_root(thread, history->group, class_mirror(class));
+    if (!history->keeper) {
+        history->keeper = heap_new_root(thread, class->group, nullptr);
+        history->keeper_block = class->group->root_block;
+    }
+    heap_before_store(thread, reference_decode(history->keeper_block), history->keeper);
+    *history->keeper = history->group->keeper;
+    if (history->owns_original)
+        copy_original(class, history->original);
+    return &history->group->metadata;
+}
+
+void class_adopt_version(Thread *thread, Class *class, const Class *draft)
+{
     retire_version(class);
+    MetadataArena *metadata = begin_version(thread, class);
     class->file = draft->file;
     class->file.bytes = metadata_copy(metadata, draft->file.bytes, draft->file.length);
     class->file.constant_offsets =

@@ -5,6 +5,8 @@
  * to a copy of the Class, an old version, whose methods the running frames then belong to. An old version
  * shares the class's mirror, and is never a type: class_current gives the class.
  *
+ * Each version after the first has a class group of its own, so it is freed when its last frame has gone.
+ *
  * Resolving a constant can outlast a redefinition. So once there are agents it works on a copy from the
  * start, the class's twin, which becomes the old version.
  */
@@ -16,13 +18,26 @@
 struct ClassHistory {
     Class *_Atomic twin;
     struct OldVersion *newest;
-    Bytes original; /* what a retransformation starts from, if that is not the present file */
+    ClassGroup *group; /* of the present version; null for the first */
+    Reference *keeper; /* the root slot by which the class keeps that */
+    Reference keeper_block; /* which that slot is in */
+    Bytes original; /* what a retransformation starts from; null if that is the first version's file */
+    bool owns_original; /* it lies in `group` */
 };
 
 typedef struct OldVersion {
     Class class;
     struct OldVersion *older;
 } OldVersion;
+
+static inline ClassGroup *class_version_group(const Class *class)
+{
+    const ClassHistory *history = class->history;
+    return history && history->group && class_current(class) == class ? history->group : class->group;
+}
+
+/* While classes are being unloaded. */
+void class_forget_dead_versions(const Class *class);
 
 Class *class_make_twin(Class *class);
 
@@ -40,7 +55,7 @@ Bytes class_original(const Class *class);
 jvmtiError class_check_version(Thread *thread, Arena *arena, Class *class, Bytes bytes, Class **draft);
 
 /* In a pause with no compilation under way. */
-void class_adopt_version(Class *class, const Class *draft);
+void class_adopt_version(Thread *thread, Class *class, const Class *draft);
 
 /* For a method of an old version: the class's own, and whether that does something else. */
 Method *method_current(const Method *method);

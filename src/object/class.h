@@ -120,6 +120,7 @@ struct MethodBody {
     };
     const uint16_t *original_indexes; /* if subroutines were inlined, each bci's index in the class file */
     ReferenceMaps *_Atomic reference_maps;
+    ClassGroup *group; /* which holds all this: the class's, or that of its version */
     bool has_breakpoints;
 };
 

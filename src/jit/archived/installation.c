@@ -7,7 +7,6 @@
 #include "jit/installer.h"
 #include "jit/report.h"
 #include "jit/tiering.h"
-#include "object/agent_events.h"
 #include "object/upcalls.h"
 
 typedef struct {
@@ -210,10 +209,7 @@ ArchivedVerdict archived_code_install(Thread *thread, MethodBody *body, int32_t 
     while (count < STORED_VERSION_LIMIT && archive_has(stored_code_key(key, count)))
         count++;
 
-    /* An agent would hear of classes that are loaded early, and run its own code then. */
-    bool is_watched =
-        AGENT_WANTS(CLASS_FILE_LOAD_HOOK) || AGENT_WANTS(CLASS_LOAD) || AGENT_WANTS(CLASS_PREPARE);
-    if (count == *used || is_watched || body->has_breakpoints)
+    if (count == *used || body->has_breakpoints)
         return ARCHIVED_NONE;
     if (thread->is_speculating || thread_has_exception(thread) ||
         atomic_exchange(&tiering->is_compiling, true))

@@ -5,6 +5,7 @@
 #include "jit/optimizer_answers.h"
 #include "link/loader.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 #include "link/shortcuts.h"
 
 static uint32_t *entry_of(Validation *validation, IdVector *ids, uint32_t index)
@@ -162,10 +163,13 @@ static bool passes(Validation *validation, Question question, const Gist *stored
     }
     const Method *method =
         question.kind == ASK_BYTECODE ? live_method(&validation->live, question.arguments[0]) : nullptr;
-    if (method && class_current(method->holder) != method->holder)
+    if (method && (class_current(method->holder) != method->holder || (method->body && method->body->has_breakpoints)))
         return false;
     Gist live = ask(validation, &question);
-    if (!is_as_complete(&live, stored)) {
+
+    /* An agent would hear of classes that are loaded early, and run its own code then. */
+    bool is_watched = AGENT_WANTS(CLASS_FILE_LOAD_HOOK) || AGENT_WANTS(CLASS_LOAD) || AGENT_WANTS(CLASS_PREPARE);
+    if (!is_as_complete(&live, stored) && !is_watched) {
         hasten(&validation->live, &question);
         live = ask(validation, &question);
     }

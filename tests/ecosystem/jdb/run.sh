@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The stock jdb stops in a hot method, shows and sets its locals, steps, and evaluates a call.
+# quick: yes
 set -euo pipefail
 
 javac -g -d . "$SOURCES/../../agents/Target.java"
