@@ -206,3 +206,11 @@ LibraryFunction image_library_function(const char *library, const char *name)
         FATAL("%s", dlerror());
     return function;
 }
+
+LibraryFunction image_library_function_if_any(const char *library, const char *name)
+{
+    SCRATCH_ARENA(scratch);
+    SharedLibrary *handle =
+        dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_NOW);
+    return handle ? (LibraryFunction)dlsym(handle, name) : nullptr;
+}

@@ -25,3 +25,6 @@ typedef struct SharedLibrary SharedLibrary;
 typedef void (*LibraryFunction)(void);
 SharedLibrary *image_library(const char *library);
 LibraryFunction image_library_function(const char *library, const char *name);
+
+/* Null if this JDK has no such library. */
+LibraryFunction image_library_function_if_any(const char *library, const char *name);

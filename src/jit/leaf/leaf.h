@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const char *class;
     const LeafRoutine *routines;
+    bool (*prepare)(void); /* if not null, is called before any of them is used, and may say no */
     uint16_t class_length;
     uint16_t count;
     uint32_t features; /* none, if the routines also serve the interpreter alone */
@@ -42,11 +43,14 @@ typedef struct {
 #define SPECIALIZED static inline __attribute__((always_inline))
 
 /* The linker gathers these tables. */
-#define LEAF_ROUTINES(identifier, class_name, features, ...)                                        \
-    static const LeafRoutine identifier##_list[] = { __VA_ARGS__ };                                 \
-    __attribute__((used, retain, section("leaf_tables"))) static const LeafTable identifier = {     \
-        class_name, identifier##_list, sizeof class_name - 1, COUNT_OF(identifier##_list), features \
+#define PREPARED_LEAF_ROUTINES(identifier, class_name, features, prepare, ...)                               \
+    static const LeafRoutine identifier##_list[] = { __VA_ARGS__ };                                          \
+    __attribute__((used, retain, section("leaf_tables"))) static const LeafTable identifier = {              \
+        class_name, identifier##_list, prepare, sizeof class_name - 1, COUNT_OF(identifier##_list), features \
     }
+
+#define LEAF_ROUTINES(identifier, class_name, features, ...) \
+    PREPARED_LEAF_ROUTINES(identifier, class_name, features, nullptr, __VA_ARGS__)
 
 #define ROW(name, descriptor, function) { name, descriptor, (NativeFunction)function, &function##_method }
 

@@ -40,7 +40,7 @@ CodeAddress leaf_routine_for(const Method *method)
         for (const LeafRoutine *routine = table->routines; routine != table->routines + table->count;
              routine++) {
             if (symbol_is(method->name, routine->name) &&
-                symbol_is(method->descriptor, routine->descriptor)) {
+                symbol_is(method->descriptor, routine->descriptor) && (!table->prepare || table->prepare())) {
                 *routine->method = method_narrow(method);
                 return (CodeAddress)routine->function;
             }
