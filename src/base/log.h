@@ -27,6 +27,10 @@
     X(VERIFICATION, "verification")       \
     X(EXCEPTIONS, "exceptions")           \
     X(SAFEPOINT, "safepoint")             \
+    X(JFR, "jfr")                         \
+    X(JFR_EVENT, "jfr,event")             \
+    X(JFR_STARTUP, "jfr,startup")         \
+    X(JFR_SYSTEM, "jfr,system")           \
     X(JIT_COMPILATION, "jit,compilation") \
     X(JNI_RESOLVE, "jni,resolve")         \
     X(OS_CONTAINER, "os,container")

@@ -15,6 +15,7 @@
     X(PROFILES, "profiles")     \
     X(COMPILER, "compiler")     \
     X(THREADS, "threads")       \
+    X(RECORDER, "recorder")     \
     X(NATIVE, "direct buffers") \
     X(OTHER, "other")
 

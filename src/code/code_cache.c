@@ -17,6 +17,7 @@ typedef struct {
 } FreeRun;
 
 static uint8_t *cache;
+static uint32_t times_full;
 static uint16_t *granules_to_end; /* 0 where free */
 static uint32_t granule_limit;
 static _Atomic uint32_t granules_touched;
@@ -69,6 +70,7 @@ uint8_t *code_cache_allocate(size_t size, InstalledCode *owner)
     uint32_t first;
     bool has_fresh_room = count <= granule_limit - granules_touched;
     if (!take_free_run(count, has_fresh_room ? SEARCH_LIMIT : UINT32_MAX, &first)) {
+        times_full += !has_fresh_room;
         if (!has_fresh_room)
             return nullptr;
         first = atomic_fetch_add(&granules_touched, count);
@@ -106,7 +108,7 @@ void code_cache_gather_free_space(void)
 CodeCacheUsage code_cache_usage(void)
 {
     return (CodeCacheUsage){ cache ? granule_limit * GRANULE : flags.ReservedCodeCacheSize,
-                             granules_used * GRANULE, granules_touched * GRANULE };
+                             granules_used * GRANULE, granules_touched * GRANULE, cache, times_full };
 }
 
 void code_cache_discard_free_pages(void)

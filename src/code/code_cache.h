@@ -19,6 +19,8 @@ typedef struct {
     size_t size;
     size_t used;
     size_t most_used;
+    const uint8_t *start;
+    uint32_t times_full;
 } CodeCacheUsage;
 
 CodeCacheUsage code_cache_usage(void);

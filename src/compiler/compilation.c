@@ -138,7 +138,7 @@ bool compilation_run(Compilation *compilation)
     size_t limit = compilation->request.memory_limit;
     arena->limit = limit ? limit : DEFAULT_MEMORY_LIMIT;
     arena->on_limit = note_spent_memory;
-    compilation->pass = compilation->request.level == OPTIMIZED_LEVEL ? "start" : "baseline";
+    compilation->pass = compilation->request.level == OPTIMIZED_LEVEL ? "start" : "blocks";
     running_compilation = compilation;
     fatal_interceptor = note_crash;
     run_compiler(compilation);
@@ -157,8 +157,19 @@ void compilation_abandon(Compilation *compilation, const char *reason)
     longjmp(compilation->escape, 1);
 }
 
+void compilation_start_next_pass(Compilation *compilation, const char *name)
+{
+    if (compilation->pass_ended)
+        compilation->pass_ended(compilation);
+    compilation->pass = name;
+}
+
 void compilation_trace_inlining(const Compilation *compilation, InliningRemark remark)
 {
+    if (compilation->inlining_decided)
+        compilation->inlining_decided(remark);
+    if (!compilation->inlining_trace)
+        return;
     const MethodInfo *callee = oracle_method(compilation->oracle, remark.callee);
     const char *holder = oracle_class(compilation->oracle, callee->holder)->name;
     FILE *trace = compilation->inlining_trace;

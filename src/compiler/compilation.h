@@ -88,6 +88,15 @@ typedef enum : uint8_t {
     COMPILATION_CRASHED, /* see guard.h */
 } CompilationOutcome;
 
+typedef struct {
+    MethodId caller;
+    MethodId callee;
+    uint32_t bci;
+    uint32_t nesting;
+    bool is_inlined;
+    const char *reason;
+} InliningRemark;
+
 typedef struct Compilation {
     CompileRequest request;
     Arena *arena;
@@ -97,6 +106,7 @@ typedef struct Compilation {
     FILE *trace;             /* receives the IR */
     const char *traced_pass; /* after only this pass, unless it is "all" */
     FILE *inlining_trace;
+    void (*inlining_decided)(InliningRemark remark);
     void (*pass_ended)(struct Compilation *compilation);
 
     CompiledCode code;
@@ -120,15 +130,13 @@ bool compilation_run(Compilation *compilation);
 /* Gives up from any depth. The method stays at a lower level. */
 [[noreturn]] void compilation_abandon(Compilation *compilation, const char *reason);
 
-typedef struct {
-    MethodId callee;
-    uint32_t bci;
-    uint32_t nesting;
-    bool is_inlined;
-    const char *reason;
-} InliningRemark;
+void compilation_start_next_pass(Compilation *compilation, const char *name);
 
-/* Needs an inlining_trace. */
+static inline bool compilation_traces_inlining(const Compilation *compilation)
+{
+    return compilation->inlining_trace || compilation->inlining_decided;
+}
+
 void compilation_trace_inlining(const Compilation *compilation, InliningRemark remark);
 
 extern const char *const optimizer_pass_names[];

@@ -15,6 +15,7 @@
 #include "heap/sparse_regions.h"
 #include "heap/thread_heap.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 #include "object/upcalls.h"
 
 #include <inttypes.h>
@@ -129,6 +130,8 @@ static void finish_marking(void)
     old_space_sweep();
     collector.is_fragmented = sparse_regions_are_worthwhile(2 * sizing_old_allowance());
     collector.last_marking_end = system_nanoseconds_since_start();
+    RECORD_BETWEEN(GCPhaseConcurrent, collector.marking_start, collector.last_marking_end,
+                   of_number(collector.count), of_text("Concurrent Mark"));
     LOG(GC_PHASES, INFO, "GC(%" PRIu64 ") Concurrent Mark %zuM live %.3fms", collector.count,
         old_space.live_bytes / MEGABYTE,
         (double)(collector.last_marking_end - collector.marking_start) / 1e6);
@@ -146,6 +149,8 @@ static bool collect_young(CollectionCause cause, int64_t start)
     ScavengeResult result = scavenge(cause == CAUSE_IDLE ? 0 : sizing_survivor_regions());
     collector.survivor_bytes = result.survivor_bytes;
     int64_t pause_time = system_nanoseconds_since_start() - start;
+    RECORD_BETWEEN(GCPhasePauseLevel1, start, start + pause_time, of_number(collector.count),
+                   of_text("Evacuate"));
     LOG(GC_PHASES, INFO, "GC(%" PRIu64 ") Evacuate %zuK kept young, %zuK promoted %.3fms", collector.count,
         result.survivor_bytes / KILOBYTE, result.promoted_bytes / KILOBYTE, (double)pause_time / 1e6);
     if (cause == CAUSE_ALLOCATION)
@@ -155,12 +160,16 @@ static bool collect_young(CollectionCause cause, int64_t start)
     if (!marking.is_active || !marking_advance(must_finish ? SIZE_MAX : marking_owed()))
         return false;
     finish_marking();
+    RECORD_BETWEEN(GCPhasePauseLevel1, start + pause_time, collector.last_marking_end,
+                   of_number(collector.count), of_text("Finish Marking and Sweep"));
     return true;
 }
 
 static void collect_fully(CollectionEffort effort)
 {
+    int64_t start = RECORDER_START(GCPhasePauseLevel1);
     compact_heap(effort == EFFORT_LAST_RESORT ? SOFT_CLEAR_ALL : SOFT_KEEP_RECENT);
+    RECORD_SPAN(GCPhasePauseLevel1, start, of_number(collector.count), of_text("Mark and Compact"));
     collector.survivor_bytes = 0;
     collector.is_fragmented = false;
     collector.last_marking_end = system_nanoseconds_since_start();
@@ -193,9 +202,12 @@ static void report(CollectionKind kind, bool has_swept, CollectionCause cause, H
     collector.totals[kind].count++;
     collector.totals[kind].nanoseconds += collector.last_end - start;
     HeapUsage usage = heap_usage();
-    management_note_collection(&(CollectionRecord){ kind, has_swept || kind == COLLECTION_FULL, causes[cause],
-                                                    collector.totals[kind].count, start, collector.last_end,
-                                                    before, usage });
+    CollectionRecord record = { kind,          has_swept || kind == COLLECTION_FULL,
+                                causes[cause], collector.totals[kind].count,
+                                start,         collector.last_end,
+                                before,        usage };
+    management_note_collection(&record);
+    recorder_note_collection(&record, collector.count);
     log_generations(before, usage);
     const char *young_title = has_swept ? "Young (Mixed)" : "Young (Normal)";
     LOG(GC, INFO, "GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", collector.count,

@@ -10,6 +10,7 @@
 #include "heap/thread_heap.h"
 #include "heap/work_pool.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 #include "object/upcalls.h"
 
 #include <math.h>
@@ -154,6 +155,8 @@ static Block take(size_t size, size_t wanted)
 /* Takes the block within the pause, so that no other thread gets the room first. */
 static Block collect_and_take(Thread *thread, size_t size, size_t wanted)
 {
+    int64_t failed_at = RECORDER_START(AllocationRequiringGC);
+    uint64_t earlier_collections = heap_collection_count();
     pause_begin(thread);
     Block block = take(size, wanted);
     for (CollectionEffort effort = EFFORT_YOUNG; !block.extent.top && effort <= EFFORT_LAST_RESORT;
@@ -163,6 +166,10 @@ static Block collect_and_take(Thread *thread, size_t size, size_t wanted)
     }
     if (!block.extent.top)
         nursery.overdraft = 1;
+
+    /* The newest collection made the room, whichever thread ran it. */
+    if (failed_at && heap_collection_count() != earlier_collections)
+        RECORD_AT(AllocationRequiringGC, failed_at, of_number(heap_collection_count() - 1), of_number(size));
     collector_end_pause(thread);
     return block;
 }
@@ -245,6 +252,12 @@ static Object *sample_if_due(Thread *thread, Object *object)
     return handle_get(sample);
 }
 
+static size_t block_size_around(const Thread *thread, const Object *object, size_t size)
+{
+    const uint8_t *start = (const uint8_t *)object;
+    return start + size == thread->head.allocation_top ? (size_t)(thread->heap->plot_end - start) : size;
+}
+
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
 {
     bool fits_plot =
@@ -257,5 +270,8 @@ Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, in
     object->class = class_narrow(class);
     if (class_is_array(class))
         ((Array *)object)->length = length;
+    if (recorder_wants_allocations())
+        recorder_note_allocation(thread, class, size,
+                                 fits_plot ? 0 : block_size_around(thread, object, size));
     return AGENT_WANTS(SAMPLED_OBJECT_ALLOC) ? sample_if_due(thread, object) : object;
 }

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "heap/footprint.h"
+#include "jdk/command_actions.h"
 #include "jdk/heap_histogram.h"
 #include "jdk/settings.h"
 #include "jdk/support.h"
@@ -10,18 +11,15 @@
 #include "jit/queue.h"
 #include "jit/report.h"
 #include "observe/heap_dump.h"
+#include "observe/recorder/control.h"
 
 #include <stdlib.h>
 
 #define COMMAND_INFO "com/sun/management/internal/DiagnosticCommandInfo"
 #define ARGUMENT_INFO "com/sun/management/internal/DiagnosticCommandArgumentInfo"
 
-typedef struct {
-    Thread *thread;
-    FILE *output;
-    bool has_option;
-    const char *operand;
-} Invocation;
+/* As an operand's name: the command gets the rest of the line as it is. */
+static const char any_arguments[] = "[arguments]";
 
 typedef struct {
     const char *name;
@@ -60,7 +58,8 @@ static void dump_heap(Invocation invocation)
         heap_collect(invocation.thread);
     int error = heap_dump_write(invocation.thread, invocation.operand);
     if (error)
-        fprintf(invocation.output, "Unable to create %s: %s\n", invocation.operand, strerror(error));
+        throw_new(invocation.thread, EXCEPTION_ILLEGAL_ARGUMENT, "Unable to create %s: %s",
+                  invocation.operand, strerror(error));
     else
         fputs("Heap dump file created\n", invocation.output);
 }
@@ -80,7 +79,7 @@ static void print_memory(Invocation invocation)
 
 static void print_flags(Invocation invocation)
 {
-    flags_print(invocation.output);
+    (invocation.has_option ? flags_print : flags_print_given)(invocation.output);
 }
 
 static void print_uptime(Invocation invocation)
@@ -157,6 +156,23 @@ static void print_directives(Invocation invocation)
     directives_print(invocation.output);
 }
 
+static void print_everything(Invocation invocation)
+{
+    static void (*const parts[])(Invocation) = { print_version,   print_command_line, print_flags,
+                                                 print_uptime,    print_heap,         print_memory,
+                                                 print_code_cache };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        parts[i](invocation);
+        fputc('\n', invocation.output);
+    }
+}
+
+static void run_recorder_command(Invocation invocation)
+{
+    recorder_run_command(invocation.thread, invocation.name + strlen("JFR."), invocation.operand,
+                         invocation.output);
+}
+
 static void print_help(Invocation invocation);
 
 // clang-format off
@@ -174,24 +190,31 @@ static const Command commands[] = {
     { "GC.heap_info", print_heap, nullptr, nullptr, "Print the heap's size" },
     { "GC.run", collect, nullptr, nullptr, "Collect the whole heap" },
     { "GC.run_finalization", run_finalization, nullptr, nullptr, "Run pending finalizers" },
+    { "JFR.check", run_recorder_command, nullptr, any_arguments, "List the recordings" },
+    { "JFR.configure", run_recorder_command, nullptr, any_arguments, "Show or set the options of FlightRecorderOptions" },
+    { "JFR.dump", run_recorder_command, nullptr, any_arguments, "Write a recording to a file" },
+    { "JFR.start", run_recorder_command, nullptr, any_arguments, "Start a recording" },
+    { "JFR.stop", run_recorder_command, nullptr, any_arguments, "Stop a recording" },
+    { "JFR.view", run_recorder_command, nullptr, any_arguments, "Print a table of what has been recorded" },
+    { "JVMTI.agent_load", command_load_agent, nullptr, any_arguments, "Load an agent: its path, and options" },
+    { "ManagementAgent.start", command_start_remote_agent, nullptr, any_arguments, "Start remote JMX: jmxremote.port=N and so on" },
+    { "ManagementAgent.start_local", command_start_local_agent, nullptr, nullptr, "Start JMX for this machine's tools" },
+    { "ManagementAgent.status", command_print_agent_status, nullptr, nullptr, "Print how JMX can be reached" },
+    { "ManagementAgent.stop", command_stop_remote_agent, nullptr, nullptr, "Stop remote JMX" },
+    { "Thread.dump_to_file", command_dump_threads, nullptr, any_arguments, "Write all threads, virtual too: [-overwrite] [-format=json] FILE" },
     { "Thread.print", print_threads, "-l", nullptr, "Print every thread's stack; -l adds java.util.concurrent's locks" },
     { "VM.command_line", print_command_line, nullptr, nullptr, "Print how the VM was started" },
-    { "VM.flags", print_flags, "-all", nullptr, "Print every flag's value" },
+    { "VM.flags", print_flags, "-all", nullptr, "Print the flags that were given; -all prints every flag" },
+    { "VM.info", print_everything, nullptr, nullptr, "Print the version, flags and memory together" },
+    { "VM.log", command_configure_log, nullptr, any_arguments, "As -Xlog: what=, output=, decorators=, output_options=; disable; list" },
     { "VM.native_memory", print_memory, "summary", nullptr, "Print where the process's memory went" },
+    { "VM.set_flag", command_set_flag, nullptr, any_arguments, "Set a manageable flag: its name, and a value" },
     { "VM.system_properties", print_properties, nullptr, nullptr, "Print the system properties" },
     { "VM.uptime", print_uptime, nullptr, nullptr, "Print how long the VM has run" },
     { "VM.version", print_version, nullptr, nullptr, "Print the VM's version" },
     { "help", print_help, nullptr, "[command]", "List the commands, or describe one" },
 };
 // clang-format on
-
-static void print_help(Invocation invocation)
-{
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!invocation.operand || strcmp(invocation.operand, commands[i].name) == 0)
-            fprintf(invocation.output, "%-28s%s\n", commands[i].name, commands[i].description);
-    }
-}
 
 static bool needs_operand(const Command *command)
 {
@@ -208,17 +231,16 @@ static const Command *find_command(Thread *thread, const char *name)
     return nullptr;
 }
 
-/* Null at the end. Quotes keep spaces in a word. */
-static const char *next_word(char **rest)
+static void print_help(Invocation invocation)
 {
-    *rest += strspn(*rest, " ");
-    if (!**rest)
-        return nullptr;
-    char *word = *rest + (**rest == '"');
-    char *end = strchrnul(word, word == *rest ? ' ' : '"');
-    *rest = end + (*end != '\0');
-    *end = '\0';
-    return word;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!invocation.operand || strcmp(invocation.operand, commands[i].name) == 0)
+            fprintf(invocation.output, "%-28s%s\n", commands[i].name, commands[i].description);
+    }
+    const Command *command =
+        invocation.operand ? find_command(invocation.thread, invocation.operand) : nullptr;
+    if (command && command->run == run_recorder_command && strcmp(command->name, "JFR.configure") != 0)
+        recorder_print_command_help(invocation.thread, command->name + strlen("JFR."), invocation.output);
 }
 
 static bool accept_word(const Command *command, const char *word, Invocation *invocation)
@@ -238,11 +260,16 @@ void command_execute(Thread *thread, const char *line, FILE *output)
 {
     SCRATCH_ARENA(arena);
     char *rest = arena_format(&arena, "%s", line);
-    const Command *command = find_command(thread, next_word(&rest));
+    const Command *command = find_command(thread, command_next_word(&rest));
     if (!command)
         return;
-    Invocation invocation = { .thread = thread, .output = output };
-    for (const char *word; (word = next_word(&rest));) {
+    Invocation invocation = { .thread = thread, .output = output, .name = command->name };
+    if (command->operand == any_arguments) {
+        invocation.operand = rest;
+        command->run(invocation);
+        return;
+    }
+    for (const char *word; (word = command_next_word(&rest));) {
         if (!accept_word(command, word, &invocation)) {
             throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown argument '%s' in diagnostic command.",
                       word);

@@ -1,6 +1,8 @@
 /* continuation_natives.c: the builtins of Continuation and VirtualThread. */
+#include "heap/java_string.h"
 #include "jdk/support.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 #include "sync/thread_sync.h"
 #include "sync/virtual_thread.h"
 
@@ -16,8 +18,10 @@ static Slot yield(Thread *thread, Arguments)
     if (sync_take_resumption(thread))
         return result_int(PINNED_NOT);
     Pinned pinned = continuation_save(thread, (Suspension){ .cause = SUSPENDED_IN_YIELD });
-    if (pinned)
+    if (pinned) {
+        sync_note_pinning(thread, pinned);
         return result_int(pinned);
+    }
     continuation_leave(thread);
 }
 
@@ -41,6 +45,13 @@ static Slot unpin(Thread *thread, Arguments)
 static Slot is_pinned(Thread *thread, Arguments)
 {
     return result_int(thread->sync->continuation ? continuation_pinning(thread) : PINNED_NOT);
+}
+
+static Slot record_pinning(Thread *thread, Arguments arguments)
+{
+    SCRATCH_ARENA(arena);
+    sync_record_pinning(thread, string_to_text(&arena, argument_object(arguments, 0)));
+    return RESULT_VOID;
 }
 
 static Slot take_unblocked(Thread *thread, Arguments)
@@ -77,7 +88,7 @@ BUILTINS(continuation_builtins, "jdk/internal/vm/Continuation",
 BUILTINS(virtual_thread_builtins, "java/lang/VirtualThread",
     { "registerNatives", nullptr, builtin_zero },
     { "takeVirtualThreadListToUnblock", nullptr, take_unblocked },
-    { "postPinnedEvent", nullptr, builtin_zero },
+    { "postPinnedEvent", nullptr, record_pinning },
     { "notifyJvmtiStart", nullptr, note_start },
     { "notifyJvmtiEnd", nullptr, note_end },
     { "notifyJvmtiMount", nullptr, builtin_zero },

@@ -3,6 +3,7 @@
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 
 _Atomic bool vm_is_running;
 
@@ -74,6 +75,7 @@ static jint destroy(JavaVM *)
     thread_become_running(thread);
     library_await_last_thread(thread);
     thread_take_exception(thread);
+    RECORD(Shutdown, of_text("No remaining non-daemon Java threads"));
     java_call(thread, known_method(thread, &shutdown), nullptr);
     agents_note_death(thread);
     vm_is_running = false;

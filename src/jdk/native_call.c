@@ -182,9 +182,14 @@ static Slot call_through_jni(Thread *thread, Arguments arguments)
     return convert_result(thread, method->result, result);
 }
 
+bool native_is_foreign(const Method *method)
+{
+    return method->body->builtin == (NativeFunction)call_through_jni;
+}
+
 bool native_is_plain_jni(const Method *method)
 {
-    return method->body->builtin == (NativeFunction)call_through_jni && !flags.CheckJNICalls;
+    return native_is_foreign(method) && !flags.CheckJNICalls;
 }
 
 Slot native_call(Thread *thread, Method *method, Slot *first_argument)

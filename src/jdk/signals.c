@@ -5,10 +5,13 @@
 #include "base/flags.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
+#include "observe/attach.h"
+#include "observe/counters.h"
 
 #include <errno.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdlib.h>
 
 /* What Signal.handle0 passes and returns, besides a native handler's address. */
 enum : int64_t {
@@ -36,6 +39,8 @@ static void note_signal(int number)
 static void dispatch(Thread *thread, int number)
 {
     static KnownMethod method = KNOWN_METHOD("jdk/internal/misc/Signal", "dispatch", "(I)V");
+    if (number == SIGQUIT && attach_answer_signal())
+        return;
     if (number == SIGQUIT)
         library_print_threads(thread, false, stdout);
     else
@@ -44,8 +49,20 @@ static void dispatch(Thread *thread, int number)
         fprintf(stderr, "Warning: an exception occurred while dispatching SIG%s\n", sigabbrev_np(number));
 }
 
+/* No tool could catch a program that is over at once, so it is spared the work. */
+static void publish_counters_soon(void)
+{
+    constexpr int64_t delay = 50000000;
+    int64_t due = system_monotonic_nanoseconds() + delay;
+    if (sem_clockwait(&arrived, CLOCK_MONOTONIC, &(struct timespec){ due / 1000000000, due % 1000000000 }) ==
+        0)
+        sem_post(&arrived);
+    counters_publish();
+}
+
 static void *run_dispatcher(void *)
 {
+    publish_counters_soon();
     while (sem_wait(&arrived) != 0)
         continue;
     Thread *thread = library_attach_system_thread(0);
@@ -74,6 +91,7 @@ void library_start_signal_dispatch(Thread *)
 {
     if (!flags.ReduceSignalUsage)
         install(SIGQUIT, note_signal, nullptr);
+    atexit(counters_remove);
     pthread_t dispatcher;
     CHECK(pthread_create(&dispatcher, nullptr, run_dispatcher, nullptr) == 0);
 }

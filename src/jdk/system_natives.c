@@ -4,6 +4,7 @@
 #include "jdk/support.h"
 #include "jit/routine_stubs.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -61,8 +62,17 @@ static Slot max_memory(Thread *, Arguments)
 
 static Slot collect(Thread *thread, Arguments)
 {
-    if (!flags.DisableExplicitGC)
-        heap_collect(thread);
+    if (flags.DisableExplicitGC)
+        return RESULT_VOID;
+    int64_t start = RECORDER_START(SystemGC);
+    heap_collect(thread);
+    RECORD_SPAN(SystemGC, start, of_number(false));
+    return RESULT_VOID;
+}
+
+static Slot note_exit(Thread *, Arguments)
+{
+    RECORD(Shutdown, of_text("Shutdown requested from Java"));
     return RESULT_VOID;
 }
 
@@ -143,7 +153,7 @@ BUILTINS(runtime_builtins, "java/lang/Runtime",
     { "gc", nullptr, collect });
 
 BUILTINS(shutdown_builtins, "java/lang/Shutdown",
-    { "beforeHalt", nullptr, builtin_zero },
+    { "beforeHalt", nullptr, note_exit },
     { "halt0", nullptr, halt });
 
 BUILTINS(perf_builtins, "jdk/internal/perf/Perf",

@@ -5,6 +5,7 @@
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 #include "sync/monitor.h"
 #include "sync/virtual_thread.h"
 
@@ -67,6 +68,8 @@ static Thread *new_thread(size_t stack_size)
 static void release_parts(Thread *thread)
 {
     sync_detach_thread(thread);
+    if (thread->library->event_writer.slot)
+        global_handle_release(thread->library->event_writer);
     VECTOR_RELEASE(MEMORY_THREADS, &thread->library->local_frames);
     memory_release(MEMORY_THREADS, thread->library, sizeof(ThreadLibrary));
     thread->library = nullptr;
@@ -140,6 +143,7 @@ static void end_java_thread(Thread *thread, Handle self)
     }
     if (agents_exist)
         agents_note_thread_end(thread);
+    RECORD(ThreadEnd, of_thread(handle_get(self)));
     java_call(thread, known_method(thread, &leave), VALUES({ .handle = self }));
     thread_take_exception(thread);
     monitor_exit_all(thread);
@@ -199,6 +203,8 @@ void library_start_thread(Thread *thread, Handle java_thread)
     Thread *started = new_thread(stack_size > 0 ? (size_t)stack_size : 0);
     if (started) {
         enlist(started, handle_get(java_thread));
+        RECORD(ThreadStart, of_thread(handle_get(java_thread)),
+               of_thread(reference_decode(thread->head.current_thread)));
         if (start_system_thread(thread, started))
             return;
         delist(started);

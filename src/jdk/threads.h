@@ -10,6 +10,7 @@ struct ThreadLibrary {
     _Atomic pid_t system_id; /* zero until it runs */
     bool holds_vm_open;      /* DestroyJavaVM waits for it */
     uint64_t scope_closings_seen;
+    Handle event_writer; /* global: the flight recorder's, if it has one */
 
     /* JNI's local references: the tops that PushLocalFrame saved, and what DeleteLocalRef may pop. */
     VECTOR(Reference *) local_frames;

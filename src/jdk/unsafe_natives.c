@@ -3,6 +3,7 @@
 #include "jdk/reflection.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
+#include "object/recorder.h"
 #include "sync/thread_sync.h"
 
 #include <sched.h>
@@ -113,6 +114,15 @@ static Slot load_average(Thread *, Arguments arguments)
         getloadavg(ARRAY_ELEMENTS(double, argument_object(arguments, 1)), argument(arguments, 2).i));
 }
 
+static void record_parking(Thread *thread, int64_t start, bool is_absolute, int64_t time)
+{
+    const Object *blocker = object_load(reference_decode(thread->head.carrier_thread),
+                                        FIELD_OFFSET("java/lang/Thread", "parkBlocker"));
+    RECORD_SPAN(ThreadPark, start, of_class(blocker ? object_class(blocker) : nullptr),
+                of_number(is_absolute || !time ? NO_VALUE : time), of_number(is_absolute ? time : NO_VALUE),
+                of_number(blocker));
+}
+
 static Slot park(Thread *thread, Arguments arguments)
 {
     bool is_absolute = argument(arguments, 1).i;
@@ -128,7 +138,10 @@ static Slot park(Thread *thread, Arguments arguments)
     } else if (time) {
         deadline = deadline_after(time, 1);
     }
+    int64_t start = RECORDER_START(ThreadPark);
     sync_park(thread, deadline);
+    if (start)
+        record_parking(thread, start, is_absolute, time);
     return RESULT_VOID;
 }
 

@@ -5,6 +5,7 @@
 #include "jit/archived/archived_code.h"
 #include "jit/control/control.h"
 #include "jit/installer.h"
+#include "jit/recording.h"
 #include "jit/replay_data.h"
 #include "jit/report.h"
 #include "jit/retirement.h"
@@ -46,6 +47,7 @@ static CompileVerdict compile_and_install(Compilation *compilation, LiveOracle *
         return COMPILE_FAILED;
     case INSTALL_NO_ROOM:
         compilation->failure = "no room in the code cache";
+        recording_note_full_cache();
     }
     return COMPILE_NO_ROOM;
 }
@@ -92,7 +94,10 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
     task_begin(&task);
     CompilationReport report;
     report_compilation_start(&report, &task);
+    CompilationEvents events;
+    recording_start_compilation(&events, &compilation);
     CompileVerdict verdict = compile_and_install(&compilation, &live, &task);
+    recording_end_compilation(&events, &task, &live);
     report_compilation_end(&report, &task);
     replay_data_note(&task, &live);
     if (archive_is_training && verdict == COMPILE_DONE && level == OPTIMIZED_LEVEL)

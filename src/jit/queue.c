@@ -31,7 +31,7 @@ static _Atomic bool is_locked;
 
 /* ---- Threads of the VM's own, which have no java.lang.Thread ---- */
 
-static Thread *attach_service_thread(const char *name)
+Thread *queue_attach_service_thread(const char *name)
 {
     pthread_setname_np(pthread_self(), name);
     Thread *thread = thread_create(1);
@@ -95,7 +95,7 @@ static void wait_for_memory(void)
 
 static void *run_optimizer(void *)
 {
-    Thread *thread = attach_service_thread("Optimizer");
+    Thread *thread = queue_attach_service_thread("Optimizer");
     for (;;) {
         thread_become_safe(thread);
         Request request = take_most_urgent();
@@ -177,7 +177,7 @@ void queue_print(FILE *output)
 
 static void *keep_deoptimizing(void *)
 {
-    Thread *thread = attach_service_thread("DeoptimizeALot");
+    Thread *thread = queue_attach_service_thread("DeoptimizeALot");
     for (;;) {
         thread_become_safe(thread);
         usleep((useconds_t)flags.DeoptimizeALotInterval * 1000);

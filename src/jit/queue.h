@@ -18,3 +18,6 @@ void queue_print(FILE *output);
 
 /* Starts the thread behind DeoptimizeALot. */
 void queue_start_deoptimizing(void);
+
+/* For a thread of the VM's own, which has no java.lang.Thread. Returns RUNNING. */
+Thread *queue_attach_service_thread(const char *name);

@@ -7,6 +7,7 @@
 #include "compiler/x86_64/disassembler.h"
 #include "jit/control/commands.h"
 #include "jit/control/control.h"
+#include "jit/recording.h"
 #include "object/upcalls.h"
 
 #include <errno.h>
@@ -25,6 +26,14 @@ typedef struct {
 } LevelTotals;
 
 static LevelTotals totals[OPTIMIZED_LEVEL + 1];
+
+static struct {
+    _Atomic uint64_t failures;
+    _Atomic uint64_t retirements;
+    _Atomic uint64_t loop_methods;
+    _Atomic uint64_t loop_bytecodes;
+    _Atomic uint64_t longest_nanoseconds;
+} overall;
 
 const char *report_method_title(Arena *arena, const Method *method)
 {
@@ -73,6 +82,7 @@ void report_retirement(const InstalledCode *code, const char *reason)
     CompileTask task = {
         .body = code->body, .id = code->compile_id, .entry_bci = code->entry_bci, .level = code->level
     };
+    overall.retirements++;
     print_line(&task, "made not entrant: ", reason, false);
 }
 
@@ -91,6 +101,8 @@ void report_deoptimization(const InstalledCode *code, CodeAddress pc, TrapReason
 #define X(name, text) text,
     static const char *const reasons[] = { TRAP_REASONS(X) };
 #undef X
+    const char *cause = reason == TRAP_NONE ? "invalidated" : reasons[reason];
+    recording_note_deoptimization(code, pc, cause);
     if (flags.CITime)
         totals[code->level].exits++;
     if (!flags.TraceDeoptimization)
@@ -98,8 +110,7 @@ void report_deoptimization(const InstalledCode *code, CodeAddress pc, TrapReason
     SCRATCH_ARENA(arena);
     CodePosition position = code_position(code, pc);
     printf("deoptimizing %u at level %d: %s in %s @ %u, compiled in %s\n", code->compile_id, code->level,
-           reason == TRAP_NONE ? "invalidated" : reasons[reason],
-           report_method_title(&arena, position.method), position.bci,
+           cause, report_method_title(&arena, position.method), position.bci,
            report_method_title(&arena, code_method(code)));
     fflush(stdout);
 }
@@ -230,20 +241,43 @@ void report_compilation_start(CompilationReport *report, CompileTask *task)
     task->start_time = system_monotonic_nanoseconds();
 }
 
+CompilerTotals report_totals(void)
+{
+    CompilerTotals sum = { .failures = overall.failures,
+                           .retirements = overall.retirements,
+                           .loop_methods = overall.loop_methods,
+                           .loop_bytecodes = overall.loop_bytecodes,
+                           .longest_nanoseconds = overall.longest_nanoseconds };
+    for (const LevelTotals *total = totals; total != totals + COUNT_OF(totals); total++) {
+        sum.methods += total->methods;
+        sum.bytecodes += total->bytecodes;
+        sum.nanoseconds += total->nanoseconds;
+        sum.code_bytes += total->code_bytes;
+        sum.record_bytes += total->record_bytes;
+    }
+    return sum;
+}
+
 int64_t jit_compiling_nanoseconds(void)
 {
-    uint64_t sum = 0;
-    for (size_t level = 0; level < COUNT_OF(totals); level++)
-        sum += totals[level].nanoseconds;
-    return (int64_t)sum;
+    return (int64_t)report_totals().nanoseconds;
 }
 
 static void add_to_totals(const CompileTask *task, const Compilation *compilation)
 {
     LevelTotals *total = &totals[task->level];
-    total->nanoseconds += (uint64_t)(system_monotonic_nanoseconds() - task->start_time);
-    if (!task->code)
+    uint64_t nanoseconds = (uint64_t)(system_monotonic_nanoseconds() - task->start_time);
+    total->nanoseconds += nanoseconds;
+    if (nanoseconds > overall.longest_nanoseconds)
+        overall.longest_nanoseconds = nanoseconds;
+    if (!task->code) {
+        overall.failures++;
         return;
+    }
+    if (task->entry_bci != NORMAL_ENTRY) {
+        overall.loop_methods++;
+        overall.loop_bytecodes += task->body->code.length + compilation->inlined_bytes;
+    }
     total->methods++;
     total->bytecodes += task->body->code.length + compilation->inlined_bytes;
     total->code_bytes += task->code->size;

@@ -9,6 +9,20 @@ typedef struct {
     size_t size;
 } CompilationReport;
 
+typedef struct {
+    uint64_t methods;
+    uint64_t failures;
+    uint64_t retirements;
+    uint64_t bytecodes;
+    uint64_t loop_methods; /* the part of them for on-stack replacement */
+    uint64_t loop_bytecodes;
+    uint64_t code_bytes;
+    uint64_t record_bytes;
+    uint64_t nanoseconds;
+    uint64_t longest_nanoseconds;
+} CompilerTotals;
+
+CompilerTotals report_totals(void);
 void report_start(void);
 void report_compilation_start(CompilationReport *report, CompileTask *task);
 void report_compilation_end(CompilationReport *report, const CompileTask *task);

@@ -11,7 +11,9 @@
 #include "link/loader.h"
 #include "link/snapshot.h"
 #include "object/agent_events.h"
+#include "observe/attach.h"
 #include "observe/faults.h"
+#include "observe/recorder/control.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -154,7 +156,10 @@ static Thread *start_vm(void)
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     library_start_signal_dispatch(thread);
     agents_note_initialized(thread);
-    if (flags.ManagementServer && !library_start_management_agent(thread))
+    if (flags.StartAttachListener)
+        attach_start_listening();
+    if ((flags.ManagementServer && !library_start_management_agent(thread)) ||
+        !recorder_start_from_flags(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     return thread;
 }

@@ -54,6 +54,20 @@ static bool set_named_flag(const Option *, const char *setting)
     return false;
 }
 
+/* These two take their options after ':' as well as '=', or none. */
+static bool set_recorder_flag(const Option *option, const char *value)
+{
+    const char *name = option->prefix + strlen("-XX:");
+    if (*value && *value != ':' && *value != '=')
+        return set_named_flag(option, arena_format(&arena, "%s%s", name, value));
+    if (option->detail)
+        log_configure(option->detail);
+    return set_named_flag(option, arena_format(&arena, "%s=%s", name,
+                                               *value           ? value + 1
+                                               : option->detail ? "dumponexit=false"
+                                                                : ""));
+}
+
 static bool parse_size(const Option *option, const char *value, size_t *size)
 {
     if (flags_parse_size(value, size))
@@ -220,6 +234,8 @@ static const Option options[] = {
     { "-D", define_property, nullptr, true },
     { "-XX:+ZGenerational", accept_with_warning, nullptr, false },
     { "-XX:-ZGenerational", accept_with_warning, nullptr, false },
+    { "-XX:StartFlightRecording", set_recorder_flag, "jfr+startup=info", true },
+    { "-XX:FlightRecorderOptions", set_recorder_flag, nullptr, true },
     { "-XX:", set_named_flag, nullptr, true },
     { "-Xmx", set_heap_limit, "maximum heap size", true },
     { "-Xms", set_initial_heap, "initial heap size", true },

@@ -11,6 +11,7 @@
 #include "link/modules.h"
 #include "link/resolve.h"
 #include "link/versions.h"
+#include "object/recorder.h"
 
 typedef struct {
     Thread *thread;
@@ -43,8 +44,6 @@ static bool take_from_archive(Definer *definer)
 static bool parse(Definer *definer)
 {
     const Definition *definition = definer->definition;
-    if (take_from_archive(definer))
-        return true;
     ParseOptions options = { .is_trusted = definition->is_trusted,
                              .honours_annotations =
                                  definition->honours_annotations || definition->loader->is_privileged,
@@ -132,6 +131,21 @@ static bool load_supertypes(Definer *definer)
     if (parsed->super_index)
         draft->super = load_supertype(definer, parsed->super_index, false);
     return draft->super || !parsed->super_index;
+}
+
+/* The flight recorder's event classes get members that their files lack. */
+static bool prepare_event_class(Definer *definer)
+{
+    Bytes bytes = recorder_prepare_event_class(definer->scratch, &definer->parsed, definer->draft.loader);
+    if (!bytes.data)
+        return true;
+    Definition *extended = arena_copy(definer->scratch, definer->definition, sizeof *extended);
+    extended->bytes = metadata_copy(&definer->draft.group->metadata, bytes.data, bytes.length);
+    extended->length = (uint32_t)bytes.length;
+    definer->definition = extended;
+    definer->record = nullptr;
+    definer->draft.verifier_log = (typeof(definer->draft.verifier_log)){};
+    return parse(definer);
 }
 
 static void keep_file(Definer *definer)
@@ -292,7 +306,9 @@ void class_add_to_list(Class *class)
 
 static Class *build(Definer *definer)
 {
-    if (!parse(definer) || !choose_name(definer) || !load_supertypes(definer))
+    if (!(take_from_archive(definer) || parse(definer)) || !choose_name(definer) || !load_supertypes(definer))
+        return nullptr;
+    if (class_is_event(definer->draft.super) && !prepare_event_class(definer))
         return nullptr;
     keep_file(definer);
     make_methods(definer);
@@ -332,6 +348,7 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
 {
     SCRATCH_ARENA(scratch);
     Definer definer = { .thread = thread, .scratch = &scratch, .definition = definition };
+    int64_t start = RECORDER_START(ClassLoad);
     Class *class = transform_and_build(&definer);
     if (!class)
         return nullptr;
@@ -356,6 +373,8 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
     class_add_to_list(class);
     if (LOG_IS_ON(CLASS_LOAD, INFO))
         trace_loading(&definer, class);
+    RECORD(ClassDefine, of_class(class), of_loader(class->loader));
+    RECORD_SPAN(ClassLoad, start, of_class(class), of_loader(class->loader), of_loader(class->loader));
     if (AGENT_WANTS(CLASS_LOAD))
         agents_note_class_loaded(thread, class);
     return class;

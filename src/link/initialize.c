@@ -10,6 +10,7 @@
 #include "link/resolve.h"
 #include "link/verification.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 
 static Mutex lock;
 static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
@@ -133,10 +134,12 @@ static bool initialize_supertypes(Thread *thread, const Class *class)
     return class_initialize(thread, class->super) && initialize_interfaces(thread, class);
 }
 
-static bool run_initializer(Thread *thread, const Class *class)
+static bool run_initializer(Thread *thread, Class *class)
 {
+    if (class_is_event(class))
+        recorder_register_event_class(thread, class);
     Method *initializer = class_declared_method(class, symbol_of("<clinit>"), symbol_of("()V"));
-    if (initializer && method_is_static(initializer))
+    if (initializer && method_is_static(initializer) && !thread_has_exception(thread))
         java_call(thread, initializer, nullptr);
     return !thread_has_exception(thread);
 }
@@ -170,7 +173,8 @@ static bool initializes_unseen(const Class *class)
 {
     if (class_is_initialized(class))
         return true;
-    if (class->head.state > CLASS_LINKED || class_declared_method(class, symbol_of("<clinit>"), nullptr))
+    if (class->head.state > CLASS_LINKED || class_is_event(class) ||
+        class_declared_method(class, symbol_of("<clinit>"), nullptr))
         return false;
     for (uint32_t i = 0; !class_is_interface(class) && i < class->secondary_count; i++) {
         if (interface_has_instance_code(class->secondaries[i]) && !initializes_unseen(class->secondaries[i]))

@@ -7,6 +7,7 @@
 #include "link/constraints.h"
 #include "link/modules.h"
 #include "link/versions.h"
+#include "object/recorder.h"
 
 /* Unloadable classes may grow by this much, and by half, before the next marking is started for their sake.
  */
@@ -50,6 +51,7 @@ static void unlist_classes(void)
             link = &class->next_loaded;
         } else if (!class_is_array(class)) {
             class_counts.unloaded++;
+            RECORD(ClassUnload, of_class(class), of_loader(class->loader));
             LOG(CLASS_UNLOAD, INFO, "unloading class %s", class_external_name(&scratch, class));
         }
     }
@@ -60,6 +62,7 @@ static void unlist_classes(void)
 void classes_forget_dead(void)
 {
     unlist_classes();
+    recorder_forget_dead_classes();
     modules_forget_dead();
     for (const ClassGroup *group = newest_group; group; group = group->next) {
         if (class_group_is_dead(group) && group->loader) {

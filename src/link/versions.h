@@ -7,12 +7,13 @@
  *
  * Each version after the first has a class group of its own, so it is freed when its last frame has gone.
  *
- * Resolving a constant can outlast a redefinition. So once there are agents it works on a copy from the
- * start, the class's twin, which becomes the old version.
+ * Resolving a constant can outlast a redefinition. So with agents, or for the recorder's events, it works on
+ * a copy from the start, the class's twin, which becomes the old version.
  */
 #pragma once
 
 #include "object/agent_events.h"
+#include "object/recorder.h"
 #include "thread/thread.h"
 
 struct ClassHistory {
@@ -44,7 +45,8 @@ Class *class_make_twin(Class *class);
 /* A Class whose file and constants stay as the class's are now. No safepoint. */
 static inline Class *class_pin_version(Class *class)
 {
-    return UNLIKELY(agents_exist) ? class_make_twin(class) : class;
+    return UNLIKELY(agents_exist || (recorder_is_loaded && class_is_event(class))) ? class_make_twin(class)
+                                                                                   : class;
 }
 
 void class_keep_original(Class *class, Bytes original);

@@ -68,6 +68,7 @@ static inline size_t array_size(const Class *class, int32_t length)
     X(resolved_method, "java/lang/invoke/ResolvedMethodName", "I")           \
     X(chunk_frames, "jdk/internal/vm/StackChunk", "[J")                      \
     X(chunk_references, "jdk/internal/vm/StackChunk", "[Ljava/lang/Object;") \
+    X(thread_is_excluded, "java/lang/Thread", "Z")                           \
     X(member_field, "java/lang/invoke/MemberName", "I")
 
 typedef struct {

@@ -212,5 +212,7 @@ void throwable_fill_in_stack_trace(Thread *thread, Handle throwable);
 /* Runs the native method whose frame is on top, with its arguments as that frame's locals. */
 Slot native_call(Thread *thread, Method *method, Slot *first_argument);
 
+bool native_is_foreign(const Method *method); /* it has been called, and is no builtin */
+
 /* Whether calling it is no more than calling its JNI function: it is no builtin, and nothing checks it. */
 bool native_is_plain_jni(const Method *method);

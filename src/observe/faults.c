@@ -20,6 +20,7 @@ __attribute__((weak, visibility("default"))) void JVM_end_signal_setting(void);
 __attribute__((weak, visibility("default"))) struct sigaction *JVM_get_signal_action(int number);
 
 thread_local jmp_buf *mapped_file_escape;
+thread_local sigjmp_buf *expected_fault_escape;
 static struct sigaction displaced[NSIG];
 
 static bool pass_on(int number, siginfo_t *information, void *context)
@@ -120,9 +121,10 @@ JNIEXPORT int JVM_handle_linux_signal(int number, siginfo_t *information, void *
         pass_on(number, information, context);
         return true;
     }
+    if (expected_fault_escape)
+        siglongjmp(*expected_fault_escape, 1);
     if (recover(number, information, machine))
         return true;
-    crash_escape_if_expected();
     if (task_handle_signal(number, information, (CodeAddress)machine->gregs[REG_RIP]))
         return true;
     if (pass_on(number, information, context))

@@ -13,6 +13,7 @@
 
 #include "heap/heap.h"
 #include "object/agent_events.h"
+#include "object/recorder.h"
 #include "object/upcalls.h"
 #include "sync/thread_sync.h"
 #include "sync/virtual_thread.h"
@@ -167,6 +168,18 @@ static void acquire(Thread *thread, Handle monitor)
         sync_set_activity(thread, ACTIVITY_RUNNABLE);
 }
 
+/* Objects move, so the hash stands for the address. */
+static void acquire_and_record(Thread *thread, Handle monitor)
+{
+    int64_t start = RECORDER_START(JavaMonitorEnter);
+    thread->sync->releaser_id = 0;
+    acquire(thread, monitor);
+    if (thread->sync->releaser_id)
+        RECORD_SPAN(JavaMonitorEnter, start, of_class(object_class(handle_get(monitor))),
+                    of_number(thread->sync->releaser_id),
+                    of_number(heap_identity_hash(thread, handle_get(monitor))));
+}
+
 /* A virtual thread's waiter may be freed as soon as it is out of the queue. */
 static void dequeue_successor(Thread *thread, MonitorQueue *queue, ThreadSync *successor,
                               const Object *object)
@@ -174,6 +187,8 @@ static void dequeue_successor(Thread *thread, MonitorQueue *queue, ThreadSync *s
     Object *virtual_thread = handle_get(successor->virtual_thread);
     successor->has_followers = queue_find(successor->next, object, QUEUED_TO_ENTER) ||
                                queue_find(queue->first, object, QUEUED_TO_ENTER) != successor;
+    if (RECORDS(JavaMonitorEnter))
+        successor->releaser_id = recorder_thread_id(thread);
     queue_remove(queue, successor);
     if (virtual_thread)
         virtual_thread_unblock(thread, virtual_thread);
@@ -243,7 +258,7 @@ void monitor_enter(Thread *thread, Handle object, LockFlags lock_flags)
     if (is_reported && AGENT_WANTS(MONITOR_CONTENDED_ENTER))
         agents_note_monitor(thread, MONITOR_CONTENDED, object, 0);
     if (!is_held)
-        acquire(thread, object);
+        acquire_and_record(thread, object);
     monitor_list_lock(thread, (HeldLock){ *object.slot, is_held ? lock_flags | LOCK_RECURSIVE : lock_flags });
     if (is_reported && AGENT_WANTS(MONITOR_CONTENDED_ENTERED))
         agents_note_monitor(thread, MONITOR_ENTERED, object, 0);
@@ -335,14 +350,18 @@ void monitor_release_waiter(ThreadSync *waiter)
 static ThreadSync *prepare_to_unmount(Thread *thread, Handle object, SuspensionCause cause,
                                       LockFlags lock_flags)
 {
-    if (thread->sync->continuation->pins)
+    if (thread->sync->continuation->pins) {
+        sync_note_pinning(thread, PINNED_CRITICAL_SECTION);
         return nullptr;
+    }
     ThreadSync *waiter = memory_allocate(MEMORY_THREADS, sizeof *waiter);
     waiter->monitor = global_handle_new(GLOBAL_STRONG, handle_get(object));
     waiter->virtual_thread =
         global_handle_new(GLOBAL_STRONG, handle_get(thread->sync->continuation->virtual_thread));
-    if (continuation_save(thread, (Suspension){ cause, lock_flags, waiter }) == PINNED_NOT)
+    Pinned pinning = continuation_save(thread, (Suspension){ cause, lock_flags, waiter });
+    if (pinning == PINNED_NOT)
         return waiter;
+    sync_note_pinning(thread, pinning);
     thread_take_exception(thread);
     monitor_release_waiter(waiter);
     return nullptr;
@@ -373,7 +392,8 @@ void monitor_enter_from_java(Thread *thread, Handle object, LockFlags lock_flags
     if (!acquire_by_spinning(handle_get(object), STATUS_LOCKED)) {
         ThreadSync *waiter = prepare_to_unmount(thread, object, SUSPENDED_ENTERING, lock_flags);
         if (!waiter) {
-            acquire(thread, object);
+            acquire_and_record(thread, object);
+            sync_record_pinning(thread, "Contended monitor enter");
         } else if (monitor_acquire_for_waiter(thread, waiter)) {
             continuation_stay(thread);
             monitor_release_waiter(waiter);
@@ -409,6 +429,7 @@ bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
     int64_t deadline = milliseconds ? deadline_after(milliseconds, 1000000) : NO_DEADLINE;
     ThreadSync *sync = thread->sync;
     MonitorQueue *queue = queue_of(thread, handle_get(object));
+    int64_t start = RECORDER_START(JavaMonitorWait);
     join_wait_set(queue, sync, object);
     sync_set_activity(thread, milliseconds ? ACTIVITY_WAITING_TIMED : ACTIVITY_WAITING);
     release(thread, handle_get(object));
@@ -418,6 +439,11 @@ bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
     bool was_notified = !leave_wait_set(queue, sync);
     acquire(thread, object);
     sync_set_activity(thread, ACTIVITY_RUNNABLE);
+    RECORD_SPAN(JavaMonitorWait, start, of_class(object_class(handle_get(object))),
+                of_number(was_notified ? sync->notifier_id : 0), of_number(milliseconds),
+                of_number(!was_notified && !sync_is_interrupted(thread)),
+                of_number(heap_identity_hash(thread, handle_get(object))));
+    sync_record_pinning(thread, "Object.wait");
 
     /* A notified thread returns normally even if interrupted, or the notification would be lost. */
     if (!was_notified)
@@ -437,6 +463,8 @@ static void notify(Thread *thread, Object *object, bool notifies_all)
         atomic_fetch_or(&object->status, STATUS_CONTENDED);
     while (waiter) {
         waiter->was_notified = true;
+        if (RECORDS(JavaMonitorWait))
+            waiter->notifier_id = recorder_thread_id(thread);
         if (waiter->virtual_thread.slot)
             virtual_thread_note_notified(handle_get(waiter->virtual_thread));
         else

@@ -1,5 +1,6 @@
 #include "sync/thread_sync.h"
 
+#include "object/recorder.h"
 #include "object/upcalls.h"
 
 #include <errno.h>
@@ -145,4 +146,21 @@ void sync_sleep(Thread *thread, int64_t nanoseconds)
         continue;
     sync_set_activity(thread, ACTIVITY_RUNNABLE);
     sync_throw_if_interrupted(thread, "sleep interrupted");
+}
+
+void sync_note_pinning(const Thread *thread, Pinned pinning)
+{
+    thread->sync->pinned_at = RECORDER_START(VirtualThreadPinned);
+    thread->sync->pinning = pinning;
+}
+
+void sync_record_pinning(const Thread *thread, const char *operation)
+{
+    ThreadSync *sync = thread->sync;
+    const char *reason = sync->pinning == PINNED_NATIVE             ? "Native or VM frame on stack"
+                         : sync->pinning == PINNED_CRITICAL_SECTION ? "In critical section"
+                                                                    : "Freeze or preempt failed";
+    RECORD_SPAN(VirtualThreadPinned, sync->pinned_at, of_text(operation), of_text(reason),
+                of_thread(reference_decode(thread->head.carrier_thread)));
+    sync->pinned_at = 0;
 }

@@ -62,6 +62,12 @@ struct ThreadSync {
     ParkingSites *parking_sites;
     SuspensionCause resumed;
     Contention contention;
+
+    /* For the flight recorder. */
+    int64_t releaser_id;
+    int64_t notifier_id;
+    int64_t pinned_at;
+    Pinned pinning;
 };
 
 /* Why the native method that calls this was suspended, if it is now being run again. */
@@ -102,3 +108,7 @@ void sync_wake(ThreadSync *sync);
 void sync_park(Thread *thread, int64_t deadline);
 void sync_unpark(ThreadSync *sync);
 void sync_sleep(Thread *thread, int64_t nanoseconds);
+
+/* A virtual thread could not unmount; and it has since blocked its carrier instead. */
+void sync_note_pinning(const Thread *thread, Pinned pinning);
+void sync_record_pinning(const Thread *thread, const char *operation);

@@ -7,6 +7,7 @@
  * thread's wait has a short timeout.
  */
 #include "base/log.h"
+#include "object/recorder.h"
 #include "thread/thread.h"
 
 #include <inttypes.h>
@@ -69,7 +70,8 @@ void pause_begin(Thread *thread)
     thread_become_safe(thread);
     pthread_mutex_lock(&thread_list_lock);
     thread->state = THREAD_RUNNING;
-    requested_at = system_monotonic_nanoseconds();
+    thread->is_pausing = true;
+    requested_at = system_nanoseconds_since_start();
     for (Thread *other = first_thread; other; other = other->next) {
         if (other != thread)
             other->head.stack_limit = STOP_REQUESTED;
@@ -78,12 +80,24 @@ void pause_begin(Thread *thread)
         if (other != thread)
             wait_until_safe(other);
     }
-    stopped_at = system_monotonic_nanoseconds();
+    stopped_at = system_nanoseconds_since_start();
+}
+
+static void record_pause(int64_t now)
+{
+    uint32_t threads = 0;
+    for (const Thread *other = first_thread; other; other = other->next)
+        threads++;
+    RECORD_BETWEEN(SafepointBegin, requested_at, stopped_at, of_number(pause_totals.count),
+                   of_number(threads), of_number(0));
+    RECORD_AT(SafepointEnd, now, of_number(pause_totals.count));
 }
 
 static void account_for_pause(void)
 {
-    int64_t now = system_monotonic_nanoseconds();
+    int64_t now = system_nanoseconds_since_start();
+    if (RECORDS(SafepointBegin) || RECORDS(SafepointEnd))
+        record_pause(now);
     pause_totals.count++;
     pause_totals.nanoseconds += now - requested_at;
     pause_totals.stopping_nanoseconds += stopped_at - requested_at;
@@ -93,11 +107,24 @@ static void account_for_pause(void)
         stopped_at - requested_at, now - stopped_at, now - requested_at);
 }
 
-void pause_end(Thread *)
+void pause_end(Thread *thread)
 {
     account_for_pause();
+    thread->is_pausing = false;
     for (Thread *other = first_thread; other; other = other->next)
         atomic_store_explicit(&other->head.stack_limit, thread_resting_limit(other), memory_order_release);
     pthread_mutex_unlock(&thread_list_lock);
+    announce_change(&ended_pauses);
+}
+
+bool thread_detain(Thread *other)
+{
+    other->head.stack_limit = STOP_REQUESTED;
+    return other->state == THREAD_SAFE;
+}
+
+void thread_let_go(Thread *other)
+{
+    other->head.stack_limit = thread_resting_limit(other);
     announce_change(&ended_pauses);
 }

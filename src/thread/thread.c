@@ -7,6 +7,7 @@
 
 #include "base/flags.h"
 #include "code/stack_walker.h"
+#include "object/recorder.h"
 #include "object/upcalls.h"
 
 #include <signal.h>
@@ -140,6 +141,8 @@ void thread_detach(Thread *thread)
             thread->next->previous = thread->previous;
     }
     current_thread = nullptr;
+    if (thread->recorder)
+        recorder_release_thread(thread);
     if (thread->has_own_guard)
         pages_protect((uint8_t *)(thread->c_stack_limit - SPARE_C_STACK), PAGE_BYTES, PAGES_WRITABLE);
     if (thread->has_signal_stack)

@@ -14,10 +14,11 @@ typedef enum : uint32_t {
     THREAD_RUNNING,
 } ThreadState;
 
-typedef struct AgentThread AgentThread;     /* jvmti/'s */
-typedef struct ThreadHeap ThreadHeap;       /* heap/'s */
-typedef struct ThreadSync ThreadSync;       /* sync/'s */
-typedef struct ThreadLibrary ThreadLibrary; /* jdk/'s */
+typedef struct AgentThread AgentThread;       /* jvmti/'s */
+typedef struct ThreadHeap ThreadHeap;         /* heap/'s */
+typedef struct ThreadSync ThreadSync;         /* sync/'s */
+typedef struct ThreadLibrary ThreadLibrary;   /* jdk/'s */
+typedef struct ThreadRecorder ThreadRecorder; /* observe/'s */
 
 struct Thread {
     ThreadHead head;
@@ -27,6 +28,7 @@ struct Thread {
     bool has_signal_stack;
     bool has_own_guard; /* at the end of its C stack */
     bool has_memory_fault;
+    volatile bool is_pausing; /* its own signal handlers look */
 
     /* These follow `agent`. They change in a pause, or by the thread itself. */
     _Atomic bool is_suspended;
@@ -50,7 +52,8 @@ struct Thread {
     ThreadHeap *heap;
     ThreadSync *sync;
     ThreadLibrary *library;
-    uint32_t arenas_closed; /* by others, while this thread was stopped */
+    ThreadRecorder *_Atomic recorder; /* null until it is needed */
+    uint32_t arenas_closed;           /* by others, while this thread was stopped */
     struct LoadInProgress *loading;
     uint32_t throwing_depth; /* how many exceptions the VM is constructing on this thread */
 
@@ -135,6 +138,10 @@ void thread_update_own_limit(Thread *thread);
 /* Returns when every other thread is SAFE. It is itself a safepoint: another pause may come first. */
 void pause_begin(Thread *thread);
 void pause_end(Thread *thread);
+
+/* With the list's lock held: true if it is SAFE, and then it stays so. Let it go in either case. */
+bool thread_detain(Thread *other);
+void thread_let_go(Thread *other);
 
 typedef struct {
     int64_t count;

@@ -106,15 +106,15 @@ static const char *find_objection(const Baseline *self, const CallInfo *call)
 /* Only the outermost calls are reported, since what they bring in stands or falls with them. */
 static void trace_decision(const Baseline *self, const CallInfo *call, const char *objection)
 {
-    if (!self->compilation->inlining_trace)
+    if (!compilation_traces_inlining(self->compilation))
         return;
     const MethodInfo *info = oracle_method(self->oracle, call->method);
     const char *reason = baseline_has_intrinsic(self, info) ? "intrinsic"
                          : info->command == COMMAND_INLINE  ? "force inline by CompileCommand"
                                                             : "small";
-    compilation_trace_inlining(
-        self->compilation,
-        (InliningRemark){ call->method, self->root->bci, 0, !objection, objection ? objection : reason });
+    compilation_trace_inlining(self->compilation,
+                               (InliningRemark){ self->root->method, call->method, self->root->bci, 0,
+                                                 !objection, objection ? objection : reason });
 }
 
 /* ---- One callee ---- */

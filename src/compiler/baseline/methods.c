@@ -223,6 +223,7 @@ static bool compile(Compilation *compilation, bool distrusts_joins)
     assembler_start(&assembler, compilation, 256 + root.code->length * 16);
     baseline_find_blocks(&self, &root);
 
+    compilation_start_next_pass(compilation, "emit");
     Label decline = label_new(&assembler);
     uint32_t size_offset = enter_frame(&self, decline);
     receive_arguments(&self);
@@ -236,6 +237,7 @@ static bool compile(Compilation *compilation, bool distrusts_joins)
     set_frame_size(&self, size_offset);
     label_bind(&assembler, decline);
     sequence_decline_call(&assembler, method);
+    compilation_start_next_pass(compilation, "slow paths");
     slow_emit_all(&self);
     assembler_finish(&assembler);
     return true;
@@ -246,6 +248,7 @@ void baseline_compile(Compilation *compilation)
     if (compile(compilation, false))
         return;
     compilation->code = (CompiledCode){};
+    compilation_start_next_pass(compilation, "blocks");
     if (!compile(compilation, true))
         compilation_abandon(compilation, "its edges do not agree");
 }

@@ -31,12 +31,12 @@ static void trace_decision(const Translator *translator, MethodId callee, Inlini
 {
     const Compilation *compilation = translator->graph->compilation;
     const Activation *caller = translator->activation;
-    if (!compilation->inlining_trace)
+    if (!compilation_traces_inlining(compilation))
         return;
     const char *reason = arena_format(compilation->arena, "%s (frequency %.3g)", decision.reason,
                                       translator->builder.block->frequency);
-    compilation_trace_inlining(
-        compilation, (InliningRemark){ callee, caller->bci, caller->nesting, decision.inlines, reason });
+    compilation_trace_inlining(compilation, (InliningRemark){ caller->method, callee, caller->bci,
+                                                              caller->nesting, decision.inlines, reason });
 }
 
 /* With a constant handle or member, invokeBasic and the linkers are calls of what that stands for. */

@@ -134,17 +134,47 @@ static void print_interpreted(const MethodBody *body, uint32_t bci, FILE *output
     fputc('\n', output);
 }
 
-/* Only sites know their bytecode, so any other instruction borrows the nearest one's. */
-static CodePosition position_near(const InstalledCode *code, CodeAddress pc)
+/* Exits and slow paths lie after the main line. The jump to one is where its bytecode was. */
+static const InstalledSite *site_jumped_to(const InstalledCode *code, CodeAddress pc)
 {
-    const InstalledSite *nearest = nullptr;
+    constexpr uint32_t longest_slow_path = 96;
+    int32_t distance;
+    memcpy(&distance, pc + 2, sizeof distance);
+    size_t target = (size_t)(pc + 6 + distance - code->start);
+    if (pc[0] != 0x0f || pc[1] >> 4 != 8 || distance < 0 || target >= code->size)
+        return nullptr;
     VECTOR_FOR_EACH (site, &code->sites) {
-        if (!nearest || __builtin_labs(code->start + site->offset - pc) <
-                            __builtin_labs(code->start + nearest->offset - pc))
-            nearest = site;
+        if (site->offset > target)
+            return site->offset - target < longest_slow_path ? site : nullptr;
     }
-    return nearest ? code_position(code, code->start + nearest->offset)
-                   : (CodePosition){ .method = code_method(code) };
+    return nullptr;
+}
+
+static const InstalledSite *site_near(const InstalledCode *code, CodeAddress pc)
+{
+    constexpr ptrdiff_t jump_reach = 128;
+    const InstalledSite *nearest = nullptr;
+    ptrdiff_t least = PTRDIFF_MAX;
+    VECTOR_FOR_EACH (site, &code->sites) {
+        ptrdiff_t distance = __builtin_labs(code->start + site->offset - pc);
+        nearest = distance < least ? site : nearest;
+        least = distance < least ? distance : least;
+    }
+    for (ptrdiff_t distance = 0; distance < least && distance < jump_reach; distance++) {
+        const InstalledSite *site =
+            pc + distance + 6 <= code->start + code->size ? site_jumped_to(code, pc + distance) : nullptr;
+        site = site || pc - distance - 6 < code->start ? site : site_jumped_to(code, pc - distance - 6);
+        if (site)
+            return site;
+    }
+    return nearest;
+}
+
+CodePosition code_position_near(const InstalledCode *code, CodeAddress pc)
+{
+    const InstalledSite *site = site_near(code, pc);
+    return site ? code_position(code, code->start + site->offset)
+                : (CodePosition){ .method = code_method(code) };
 }
 
 /* Its first row, or null. */
@@ -179,7 +209,7 @@ void java_frames_print_code(const InstalledCode *code, CodeAddress pc, bool is_r
                             const char *prefix, FILE *output)
 {
     const Landmark *row = is_returned_to ? nullptr : landmark_at(code, pc);
-    CodePosition position = row ? position_of(row) : position_near(code, pc);
+    CodePosition position = row ? position_of(row) : code_position_near(code, pc);
     for (uint32_t depth = 0; depth < LINE_LIMIT; depth++) {
         fprintf(output, "%sJ %u%s %s ", prefix, code->compile_id, code->entry_bci == NORMAL_ENTRY ? "" : "%",
                 code_is_optimized(code) ? "c2" : "c1");

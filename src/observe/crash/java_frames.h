@@ -28,6 +28,9 @@ JavaFrames java_frames_saved(const Thread *thread);
 /* If the registers show the thread running Java code, starts the frames there and returns true. */
 bool java_frames_recover(JavaFrames *frames, const Thread *thread, const greg_t *registers);
 
+/* Only sites know their bytecode, so any other instruction borrows the nearest one's. */
+CodePosition code_position_near(const InstalledCode *code, CodeAddress pc);
+
 /* Prints them down to where C called Java. False if there is no such place left. */
 bool java_frames_print_run(JavaFrames *frames, FILE *output);
 

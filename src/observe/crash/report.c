@@ -1,10 +1,14 @@
 /* report.c: what happens between a fatal signal and the end of the process. */
 #include "base/flags.h"
 #include "compiler/replay/replay.h"
+#include "observe/counters.h"
 #include "observe/crash.h"
 #include "observe/crash/post_mortem.h"
 #include "observe/crash/sections.h"
 #include "observe/error_commands.h"
+#include "observe/faults.h"
+#include "observe/recorder/chunks.h"
+#include "observe/recorder/control.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -23,7 +27,6 @@ static FILE *stream;
 static int destination;
 static bool has_write_failed;
 static _Atomic pthread_t reporter;
-static thread_local sigjmp_buf *section_escape;
 static Crash the_crash;
 
 /* ---- Output that needs no malloc ---- */
@@ -71,31 +74,26 @@ void crash_copy_file(const Crash *crash, const char *path)
 
 /* ---- Sections ---- */
 
-void crash_escape_if_expected(void)
-{
-    if (section_escape)
-        siglongjmp(*section_escape, 1);
-}
-
 static void handle_timeout(int number)
 {
     if (!pthread_equal(reporter, pthread_self()))
         pthread_kill(reporter, number);
-    crash_escape_if_expected();
+    if (expected_fault_escape)
+        siglongjmp(*expected_fault_escape, 1);
 }
 
 bool crash_run_section(const Crash *crash, CrashSection *section)
 {
     sigjmp_buf escape;
-    sigjmp_buf *outer = section_escape;
+    sigjmp_buf *outer = expected_fault_escape;
     volatile bool is_complete = false;
     if (sigsetjmp(escape, true) == 0) {
-        section_escape = &escape;
+        expected_fault_escape = &escape;
         alarm(SECTION_SECONDS);
         section(crash);
         is_complete = true;
     }
-    section_escape = outer;
+    expected_fault_escape = outer;
     alarm(outer ? SECTION_SECONDS : 0);
     if (!is_complete)
         fputs("\n[error occurred during error reporting: the rest of this part cannot be read]\n",
@@ -178,7 +176,29 @@ static void save_report(const Crash *crash)
     crash_print_body(crash);
 }
 
+static void print_recording(const Crash *)
+{
+    has_write_failed = !chunks_salvage(destination);
+}
+
+static void save_recording(const Crash *crash)
+{
+    if (!chunks_are_recording())
+        return;
+    const char *wanted = recorder_crash_folder ? arena_format(crash->arena, "%s/hs_err_pid%d.jfr",
+                                                              recorder_crash_folder, getpid())
+                                               : nullptr;
+    const char *path = save(wanted, "hs_err_pid%p.jfr", print_recording);
+    if (path)
+        fprintf(stream, "# The flight recording is saved as:\n# %s\n#\n", path);
+}
+
 /* ---- The whole ---- */
+
+static void remove_counters(const Crash *)
+{
+    counters_remove();
+}
 
 static void run_error_commands(const Crash *crash)
 {
@@ -205,6 +225,7 @@ static void report(const Crash *crash)
     if (crash->report_path)
         fprintf(stream, "# An error report file with more information is saved as:\n# %s\n#\n",
                 crash->report_path);
+    crash_run_section(crash, save_recording);
     crash_run_section(crash, crash_print_advice);
     print_to(STDERR_FILENO);
     crash_run_section(crash, crash_print_mixed_frames);
@@ -230,6 +251,7 @@ void crash_report(int number, const siginfo_t *information, const mcontext_t *ma
     if (!flags.SuppressFatalErrorMessage)
         report(&the_crash);
     crash_run_section(&the_crash, run_error_commands);
+    crash_run_section(&the_crash, remove_counters);
     signal(SIGABRT, SIG_DFL);
     if (system_hooks.abort)
         system_hooks.abort();
