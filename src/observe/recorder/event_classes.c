@@ -291,7 +291,7 @@ void event_classes_instrument(Thread *thread, Handle classes)
     for (int32_t i = 0; i < count; i++) {
         Class *class = mirror_class(array_load(handle_get(classes), i));
         if (drafts[i]) {
-            class_adopt_version(class, drafts[i]);
+            class_adopt_version(thread, class, drafts[i]);
             registration_of(class)->is_instrumented = true;
         }
     }
