@@ -66,7 +66,10 @@ final class Generator {
         "if (data.isLate && $B) return $L;", "if (data.isLate && $B) throw new IllegalStateException();",
         "System.arraycopy(bytes, $I & 7, bytes, $I & 7, bytes.length - 8);",
         "System.arraycopy(new Object[] {$o, $w}, 0, data.objects, $I & 1, 1 + ($I & 1));",
-        "if ($B) $i = $I;", "if ($i < $i) $l = $l;", "$i = small.clone()[$I & 3];", "$h", "$h", "$j", "$j",
+        "if ($B) $i = $I;", "if ($i < $i) $l = $l;", "$i = small.clone()[$I & 3];",
+        "{ int[][] grid = new int[2][b % 5]; grid[1][0] = $I; data.sink = grid[$I & 1]; }",
+        "$i = (new long[a & 3][2][$I & 3])[0][1].length;",
+        "$h", "$h", "$j", "$j",
     };
 
     /** In each, # is the loop's counter. */
@@ -98,6 +101,9 @@ final class Generator {
         "floats[#] = $A[#];", "doubles[#] = Math.sqrt(Math.abs(doubles[#]));", "$A[#] = $A[#] << b;",
         "$A[i3++ & 15] = $A[#];", "i2 = $A[#];", "i0 -= $A[#];", "data.count += $A[#];", "$A[3] = $A[#];",
         "i1 += Integer.bitCount($A[#]);", "chars[#] = (char) (bytes[#] & 255);", "doubles[#] = floats[#];",
+        "if ($A[#] $r a) i0 += $A[#];", "if (floats[#] $r f0) i1++;", "$A[#] = $A[#] $r 7 ? a : b;",
+        "{ double x = doubles[#]; doubles[#] = !(x $r d) ? -x : x; }", "doubles[#] = $A[#] * 0.5;",
+        "{ long x = longs[#]; l0 += x $r c ? x : 1; }", "if ($A[#] > $A[#]) $A[#] = b;", "if ($A[#] == a) break;",
         "d0 = Math.max(d0, doubles[#]);", "data.cell.l += data.cell.i++;", "ints[data.count++ & 15] = #;",
     };
 
@@ -223,8 +229,9 @@ final class Generator {
         for (char letter : expand(pick(KERNELS) + (random.nextBoolean() ? "" : pick(KERNELS))).toCharArray()) {
             body.append(letter != '#' ? letter : "(" + counter + pick("", "", "", "", " - 1", " + 1", " + (b & 1)") + ")");
         }
-        return "for (int # = %s; # < ints.length - 1; #++) { %s }"
-                .replace("#", counter).formatted(pick("1", "1", "a & 15 | 1"), body);
+        String head = pick("1; # < ints.length - 1; #++", "1; # < ints.length - 1; #++",
+                "a & 15 | 1; # <= ints.length - 2; #++", "ints.length - 2; # > 0; #--");
+        return ("for (int # = " + head + ") { ").replace("#", counter) + body + " }";
     }
 
     String method(String head, int size) {

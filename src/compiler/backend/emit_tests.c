@@ -20,6 +20,14 @@ static Condition condition_of(Relation relation)
     FATAL("no condition for the relation %d", relation);
 }
 
+uint8_t floating_predicate(Relation relation)
+{
+    /* By whether it holds when greater, when less and when equal. */
+    static const uint8_t predicates[] = { 0x0b, 0x00, 0x11, 0x12, 0x1e, 0x1d, 0x0c, 0x07 };
+    return predicates[(relation & WHEN_GREATER ? 4 : 0) + (relation & WHEN_LESS ? 2 : 0) +
+                      (relation & WHEN_EQUAL)];
+}
+
 static void compare_subtype(Emitter *emitter, const Node *class, const Node *target)
 {
     Assembler *assembler = emitter->assembler;
@@ -126,6 +134,22 @@ static void emit_order(Emitter *emitter, const Node *node, Register result)
     emit_alu(assembler, ALU_SUBTRACT, WIDTH_32, result, in_register(SCRATCH));
 }
 
+/* The test is of values of the same type, and selection has turned it as for compare_floating. */
+static void emit_floating_select(Emitter *emitter, const Node *node, Register result)
+{
+    Assembler *assembler = emitter->assembler;
+    Kind kind = kind_of_type(node->type);
+    bool is_negated = node->relation & WHEN_UNORDERED;
+    emit_vector(assembler, floating_scalar(MAP_0F | 0xc2, kind) | ENCODE_IMMEDIATE, VECTOR_SCRATCH,
+                emitter_register(emitter, node->inputs[0]), emitter_operand(emitter, node->inputs[1]));
+    emit_immediate_byte(assembler, floating_predicate(is_negated ? relation_negate(node->relation, node->type)
+                                                                 : node->relation));
+    emit_vector(assembler, PREFIX_66 | MAP_0F3A | (kind == KIND_FLOAT ? 0x4a : 0x4b), result,
+                emitter_register(emitter, node->inputs[3 - is_negated]),
+                emitter_operand(emitter, node->inputs[2 + is_negated]));
+    emit_immediate_byte(assembler, (VECTOR_SCRATCH - XMM0) << 4);
+}
+
 static void emit_select(Emitter *emitter, const Node *node, Register result)
 {
     Assembler *assembler = emitter->assembler;
@@ -136,13 +160,6 @@ static void emit_select(Emitter *emitter, const Node *node, Register result)
         condition = condition_negate(condition);
     else
         emitter_load(emitter, result, node->inputs[3]);
-    if (type_is_floating(node->type)) {
-        Label done = label_new(assembler);
-        emit_short_jump_if(assembler, condition_negate(condition), done);
-        emitter_load(emitter, result, other);
-        label_bind(assembler, done);
-        return;
-    }
     if (!other->block)
         emitter_load(emitter, SCRATCH, other);
     emit_move_if(assembler, condition, width_of_type(node->type), result,
@@ -155,6 +172,8 @@ void emit_choice_node(Emitter *emitter, const Node *node, Register result)
         emit_order(emitter, node, result);
     else if (node->op == IR_TEST)
         emit_set_if(emitter->assembler, emit_relation(emitter, node), result);
+    else if (type_is_floating(node->type))
+        emit_floating_select(emitter, node, result);
     else
         emit_select(emitter, node, result);
 }

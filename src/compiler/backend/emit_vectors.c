@@ -74,9 +74,7 @@ static void emit_lane_comparison(Emitter *emitter, const Node *node, Register re
     emit_vector(emitter->assembler, ENCODE_256 | encoding, result, emitter_register(emitter, node->inputs[0]),
                 emitter_operand(emitter, node->inputs[1]));
     if (is_floating)
-        emit_immediate_byte(emitter->assembler, node->constant == WHEN_EQUAL     ? 0
-                                                : node->constant == WHEN_GREATER ? 0x1e
-                                                                                 : 0x1d);
+        emit_immediate_byte(emitter->assembler, floating_predicate((Relation)node->constant));
 }
 
 static void emit_blend(Emitter *emitter, const Node *node, Register result)
@@ -144,7 +142,8 @@ static void emit_lanewise(Emitter *emitter, const Node *node, Register result)
         emit_vector(assembler, PACKED_38 | ENCODE_256 | 0xb8 | encoding_of_width(width_of(lane)), result,
                     left, emitter_operand(emitter, node->inputs[1]));
     } else if (node->op == IR_CONVERT) {
-        emit_vector(assembler, MAP_0F | ENCODE_256 | 0x5b, result, NO_REGISTER, in_register(left));
+        emit_vector(assembler, MAP_0F | ENCODE_256 | (lane == KIND_FLOAT ? 0x5b : PREFIX_F3 | 0xe6), result,
+                    NO_REGISTER, in_register(left));
     } else if (node->input_count == 2) {
         emit_vector(assembler, encoding, result, left, emitter_operand(emitter, node->inputs[1]));
     } else if (kind_is_floating(lane) && node->op != IR_SQUARE_ROOT) {

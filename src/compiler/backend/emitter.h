@@ -108,6 +108,9 @@ void emitter_write_slow_paths(Emitter *emitter);
 
 /* Sets the flags, and returns the condition under which the node's relation holds. */
 Condition emit_relation(Emitter *emitter, const Node *node);
+
+/* The immediate of a comparison that makes a mask. The relation does not hold for unordered values. */
+uint8_t floating_predicate(Relation relation);
 void emit_choice_node(Emitter *emitter, const Node *node, Register result);
 void emit_integer_node(Emitter *emitter, const Node *node, Register result);
 void emit_floating_node(Emitter *emitter, const Node *node, Register result);

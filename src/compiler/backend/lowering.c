@@ -14,8 +14,9 @@ typedef struct {
     Block *block;
     uint32_t *use_counts;
     uint32_t counted_nodes;
-    Node **decoded;      /* by node id: the address of an array, made for some loop */
-    uint32_t index_mark; /* of what the block has used as an index so far, and is therefore not negative */
+    Node **decoded; /* by node id: the address of an array, made for some loop */
+    Block *
+        *indexed_in; /* by node id: where it was an index, and has therefore been seen not to be negative */
 } Lowerer;
 
 static Node *add_binary(const Lowerer *lowerer, Operation op, Node *left, Node *right)
@@ -96,6 +97,12 @@ static Node *lower_division(const Lowerer *lowerer, const Node *node)
 
 /* ---- Addresses ---- */
 
+static bool has_been_index(const Lowerer *lowerer, const Node *node)
+{
+    const Block *block = node->id < lowerer->counted_nodes ? lowerer->indexed_in[node->id] : nullptr;
+    return block && block_dominates(block, lowerer->block);
+}
+
 /* An int index is zero-extended, and is not negative once the constant has been added. */
 static void fold_index(const Lowerer *lowerer, Node *access)
 {
@@ -106,7 +113,7 @@ static void fold_index(const Lowerer *lowerer, Node *access)
             return;
         int64_t constant = index->inputs[1]->constant;
         bool is_exact = index->type == TYPE_LONG || constant < 0 || index->inputs[0]->range.low >= 0 ||
-                        index->inputs[0]->mark == lowerer->index_mark;
+                        has_been_index(lowerer, index->inputs[0]);
         bool is_absolute = !access->inputs[0]->block && !access->inputs[0]->constant;
         if (index->op == IR_ADD && is_exact && constant > -OFFSET_LIMIT && constant < OFFSET_LIMIT &&
             access->constant < OFFSET_LIMIT && access->constant > -OFFSET_LIMIT)
@@ -229,7 +236,6 @@ static void lower_block(Lowerer *lowerer, Block *block)
 {
     NodeVector nodes = block->nodes;
     lowerer->block = block;
-    lowerer->index_mark = graph_new_mark(lowerer->graph);
     block->entry_state = nullptr;
     block->nodes = (NodeVector){ ARENA_ARRAY(lowerer->graph->arena, Node *, nodes.count), 0, nodes.count };
     VECTOR_FOR_EACH (entry, &nodes) {
@@ -242,8 +248,9 @@ static void lower_block(Lowerer *lowerer, Block *block)
         if (node->op == IR_AND)
             node->replacement = fold_unsigned_load(lowerer, node);
         if (node_is(node, IS_ACCESS)) {
-            if (node->op != IR_ADDRESS)
-                node->inputs[1]->mark = lowerer->index_mark;
+            if (node->op != IR_ADDRESS && node->inputs[1]->id < lowerer->counted_nodes &&
+                !has_been_index(lowerer, node->inputs[1]))
+                lowerer->indexed_in[node->inputs[1]->id] = block;
             fold_index(lowerer, node);
             decode_outside_loop(lowerer, node);
         }
@@ -261,7 +268,7 @@ void backend_lower(Graph *graph)
                         graph_count_uses(graph),
                         graph->node_count,
                         ARENA_ARRAY(graph->arena, Node *, graph->node_count),
-                        0 };
+                        ARENA_ARRAY(graph->arena, Block *, graph->node_count) };
     graph_summarize_loops(graph);
     VECTOR_FOR_EACH (block, &graph->blocks)
         lower_block(&lowerer, *block);

@@ -286,8 +286,8 @@ static uint32_t use_inputs(Selector *selector, const Node *node)
     case IR_DECODE:
         return use_arithmetic(selector, node);
     case IR_SELECT:
-        use(selector, node->inputs[3], false);
-        use(selector, node->inputs[2], false);
+        use(selector, node->inputs[3], type_is_floating(node->type));
+        use(selector, node->inputs[2], type_is_floating(node->type));
         use_test(selector, node);
         return instruction->use_count;
     case IR_TEST:

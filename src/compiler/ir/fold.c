@@ -370,6 +370,19 @@ static Test unwrap_choice(Graph *graph, Test test, int64_t if_true, int64_t if_f
     return when_true ? test_of_node(test.left) : test_negate(test_of_node(test.left));
 }
 
+/* x + a < b  =>  x < b - a, where neither wraps */
+static Test unwrap_sum(Builder *builder, Test test)
+{
+    Node *value = test.left->inputs[0];
+    int64_t addend = test.left->inputs[1]->constant;
+    int64_t bound = test.right->constant - addend;
+    Range range = knowledge_range(builder->block, value);
+    if (!relation_is_signed(test.relation) || range.low + addend < INT32_MIN ||
+        range.high + addend > INT32_MAX || bound != (int32_t)bound)
+        return test;
+    return (Test){ test.relation, value, graph_int(builder->graph, (int32_t)bound) };
+}
+
 static bool is_mirror_load(const Node *node)
 {
     return node->op == IR_LOAD && node->inputs[0]->type == TYPE_INT &&
@@ -432,6 +445,8 @@ static Test fold_test_once(Builder *builder, Test test)
         return (Test){ test.relation,
                        build_with_constant(builder, IR_AND, left->inputs[0], left->inputs[1]->constant - 1),
                        right };
+    if (left->type == TYPE_INT && has_constant_right(left, IR_ADD))
+        return unwrap_sum(builder, test);
     if (left->op == IR_ORDER)
         return unwrap_order(graph, test);
     if (left->op == IR_TEST)
@@ -451,18 +466,11 @@ Test fold_test(Builder *builder, Test test)
     }
 }
 
-static Node *fold_choice(Builder *builder, Node *node)
+static Node *fold_select(Builder *builder, const Node *node, Test test)
 {
     Graph *graph = builder->graph;
-    Test test = fold_test(builder, test_of_node(node));
-    node_set_test(node, test);
-    Verdict verdict = knowledge_decide(graph, builder->block, test);
-    if (node->op == IR_TEST)
-        return verdict == VERDICT_UNKNOWN ? nullptr : graph_int(graph, verdict == VERDICT_TRUE);
-    Node *if_true = node->inputs[2];
-    Node *if_false = node->inputs[3];
-    if (verdict != VERDICT_UNKNOWN || if_true == if_false)
-        return verdict == VERDICT_TRUE ? if_true : if_false;
+    const Node *if_true = node->inputs[2];
+    const Node *if_false = node->inputs[3];
     /* x < y ? x : y  =>  minimum x y */
     Relation order = test.relation & ~WHEN_EQUAL;
     if (type_is_integer(node->type) && (order == WHEN_LESS || order == WHEN_GREATER) &&
@@ -470,11 +478,39 @@ static Node *fold_choice(Builder *builder, Node *node)
          (if_true == test.right && if_false == test.left)))
         return build_binary(builder, (order == WHEN_LESS) == (if_true == test.left) ? IR_MINIMUM : IR_MAXIMUM,
                             test.left, test.right);
+    /* test ? x + y : x  =>  x + (test ? y : 0), which keeps the choice out of a sum's chain */
+    for (uint32_t i = 0; i < 2 && type_is_integer(node->type); i++) {
+        const Node *sum = node->inputs[2 + i];
+        Node *start = node->inputs[3 - i];
+        if (sum->op == IR_ADD && start->op == IR_PHI && (sum->inputs[0] == start || sum->inputs[1] == start))
+            return build_binary(builder, IR_ADD, start,
+                                build_select(builder, i == 0 ? test : test_negate(test),
+                                             sum->inputs[sum->inputs[0] == start],
+                                             graph_constant(graph, node->type, 0)));
+    }
+    if (node->type == TYPE_LONG && node_equals(if_true, 1) && node_equals(if_false, 0))
+        return build_unary(builder, IR_CONVERT, TYPE_LONG, build_test(builder, test));
     if (node->type == TYPE_INT && node_equals(if_true, 1) && node_equals(if_false, 0))
         return build_test(builder, test);
     if (node->type == TYPE_INT && node_equals(if_true, 0) && node_equals(if_false, 1))
         return build_test(builder, test_negate(test));
     return nullptr;
+}
+
+static Node *fold_choice(Builder *builder, Node *node)
+{
+    Graph *graph = builder->graph;
+    Test test = fold_test(builder, test_of_node(node));
+    if (!type_is_floating(node->type) || test.left->type == node->type)
+        node_set_test(node, test);
+    Verdict verdict = knowledge_decide(graph, builder->block, test);
+    if (node->op == IR_TEST)
+        return verdict == VERDICT_UNKNOWN ? nullptr : graph_int(graph, verdict == VERDICT_TRUE);
+    Node *if_true = node->inputs[2];
+    Node *if_false = node->inputs[3];
+    if (verdict != VERDICT_UNKNOWN || if_true == if_false)
+        return verdict == VERDICT_TRUE ? if_true : if_false;
+    return fold_select(builder, node, test);
 }
 
 /* ---- Objects ---- */

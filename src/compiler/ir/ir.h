@@ -322,6 +322,13 @@ static inline bool relation_is_subtype_test(Relation relation)
     return relation & (WHEN_SUBTYPE | WHEN_NOT_SUBTYPE);
 }
 
+/* Which those for equality count as. */
+static inline bool relation_is_signed(Relation relation)
+{
+    Relation order = relation & WHEN_NOT_EQUAL;
+    return order != WHEN_BELOW && order != WHEN_ABOVE;
+}
+
 /* `type` is that of the operands. */
 Relation relation_negate(Relation relation, Type type);
 

@@ -57,6 +57,8 @@ static void check_types(Verifier *verifier, const Node *node)
     if (node->op == IR_SELECT)
         require(verifier, node->inputs[2]->type == node->type && node->inputs[3]->type == node->type,
                 "has an input of another type");
+    if (node->op == IR_SELECT && node->type >= TYPE_FLOAT)
+        require(verifier, node->inputs[0]->type == node->type, "chooses by a test of another type");
     if (node->op == IR_STORE && node->inputs[2]->type != TYPE_VECTOR)
         require(verifier, node->inputs[2]->type == type_of_kind(node->kind),
                 "stores a value of another type");

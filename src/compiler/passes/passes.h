@@ -11,6 +11,7 @@ void remove_allocations(Graph *graph);
 void remove_checkpoints(Graph *graph);
 void make_selects(Graph *graph);
 void hoist_from_loops(Graph *graph);
+void unroll_loops(Graph *graph);
 void expand_loops(Graph *graph);
 void remove_dead_code(Graph *graph);
 void expand_vector_boxes(Graph *graph);

@@ -2,15 +2,17 @@
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
-constexpr float UNPREDICTABLE = 0.18F;
-constexpr uint32_t COST_LIMIT = 5;
+/* In instructions, on the assumption that the rarer way is always mispredicted. */
+constexpr float MISPREDICTION_COST = 36;
+constexpr uint32_t COST_LIMIT = 6;
 constexpr uint32_t TOO_COSTLY = COST_LIMIT + 1;
 
 static uint32_t cost_of_arm(const Block *arm)
 {
     for (uint32_t i = 0; i + 1 < arm->nodes.count; i++) {
         const Node *node = arm->nodes.items[i];
-        if (!node_is(node, IS_NUMBERED) || node_is(node, IS_GUARDED) || !type_is_integer(node->type))
+        if (!node_is(node, IS_NUMBERED) || node_is(node, IS_GUARDED) || node->op == IR_SQUARE_ROOT ||
+            node->type == TYPE_VECTOR)
             return TOO_COSTLY;
     }
     return block_terminator(arm)->op == IR_JUMP ? arm->nodes.count - 1 : TOO_COSTLY;
@@ -22,6 +24,13 @@ static bool is_truth_value(const Node *first, const Node *second)
            (first->constant | second->constant) == 1;
 }
 
+static uint32_t cost_of_select(const Node *branch, Type type)
+{
+    if (type >= TYPE_FLOAT)
+        return type == branch->inputs[0]->type ? 4 : TOO_COSTLY;
+    return relation_is_subtype_test(branch->relation) ? 4 : 2;
+}
+
 static bool is_worthwhile(const Block *block)
 {
     Block *const *arms = block->successors.items;
@@ -30,7 +39,7 @@ static bool is_worthwhile(const Block *block)
     if (cost > COST_LIMIT || arms[0]->successors.items[0] != arms[1]->successors.items[0])
         return false;
     const Block *merge = arms[0]->successors.items[0];
-    bool is_predictable = arms[0]->probability < UNPREDICTABLE || arms[1]->probability < UNPREDICTABLE;
+    float risk = __builtin_fminf(arms[0]->probability, arms[1]->probability) * MISPREDICTION_COST;
     bool is_free = cost == 0;
     VECTOR_FOR_EACH (phi, &merge->phis) {
         const Node *first = (*phi)->inputs[block_predecessor_index(merge, arms[0])];
@@ -38,9 +47,9 @@ static bool is_worthwhile(const Block *block)
         if (first == second)
             continue;
         is_free &= is_truth_value(first, second);
-        cost += first->type >= TYPE_FLOAT ? TOO_COSTLY : relation_is_subtype_test(branch->relation) ? 4 : 2;
+        cost += cost_of_select(branch, first->type);
     }
-    return cost <= COST_LIMIT + 1 && (is_free || !is_predictable);
+    return cost <= COST_LIMIT && (is_free || risk > (float)cost);
 }
 
 /* Leaves the first arm, empty, as the only way to the merge. */

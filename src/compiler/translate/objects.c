@@ -274,14 +274,53 @@ static void allocate_array(Translator *translator, ClassId class)
                                          oracle_class(translator->oracle, class)->element_kind, length));
 }
 
+/* A deoptimization on the way starts the whole instruction again. Filling the buffer serves as a poll. */
+static Node *allocate_nested(Translator *translator, ClassId class, Node *const *lengths, uint32_t count)
+{
+    constexpr float ROW_PROBABILITY = 0.8F;
+    Graph *graph = translator->graph;
+    Builder *builder = &translator->builder;
+    const ClassInfo *info = oracle_class(translator->oracle, class);
+    Node *array = translate_new_array(translator, graph_class(graph, class), info->element_kind, lengths[0]);
+    if (count == 1)
+        return array;
+    Block *header = block_create(graph);
+    header->frequency = builder->block->frequency;
+    block_jump(graph, builder_leave(builder), header);
+    builder_enter_loop(builder, header, 0, true);
+    Node *index = block_add_phi(graph, header, TYPE_INT, 2);
+    index->inputs[0] = graph_int(graph, 0);
+    index->input_count = 1;
+    Block *done =
+        translate_fork(translator, (Test){ WHEN_GREATER_EQUAL, index, lengths[0] }, 1 - ROW_PROBABILITY);
+    if (translator_is_live(translator)) {
+        Node *row = allocate_nested(translator, info->component, lengths + 1, count - 1);
+        builder_add(builder, access_create_element(translator, array, index, row, KIND_REFERENCE));
+        index->inputs[index->input_count++] = build_with_constant(builder, IR_ADD, index, 1);
+        block_jump(graph, builder_leave(builder), header);
+    }
+    translate_resume(translator, done);
+    return array;
+}
+
 static void allocate_dimensions(Translator *translator, ClassId class, uint32_t dimensions)
 {
+    constexpr uint32_t INLINE_DIMENSIONS = 3;
     Node **arguments = ARENA_ARRAY(translator->arena, Node *, dimensions + 2);
     arguments[0] = graph_class(translator->graph, class);
     arguments[1] = graph_int(translator->graph, (int32_t)dimensions);
     for (uint32_t i = dimensions; i-- > 0;)
         arguments[2 + i] = operand_pop(translator);
-    push_allocated_by_routine(translator, ROUTINE_NEW_MULTI_ARRAY, dimensions + 2, arguments);
+    if (dimensions > INLINE_DIMENSIONS || !translator_may_speculate(translator, TRAP_RANGE_CHECK)) {
+        push_allocated_by_routine(translator, ROUTINE_NEW_MULTI_ARRAY, dimensions + 2, arguments);
+        return;
+    }
+    for (uint32_t i = 0; i < dimensions; i++)
+        translate_guard(translator,
+                        (Test){ WHEN_GREATER_EQUAL, arguments[2 + i], graph_int(translator->graph, 0) },
+                        TRAP_RANGE_CHECK);
+    if (translator_is_live(translator))
+        operand_push(translator, allocate_nested(translator, class, arguments + 2, dimensions));
 }
 
 void translate_allocation(Translator *translator, Opcode opcode)

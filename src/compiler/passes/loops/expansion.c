@@ -192,8 +192,10 @@ static void expand(Expansion *expansion, VectorPlan *plan, uint32_t copies)
         expansion->copies[(*phi)->id] = (*phi)->inputs[0];
     Node *limit = build_limit(expansion, counted->limit, (least - 1) * counted->stride + counted->offset);
     if (plan)
-        limit = vectors_check_overlap(
-            plan, limit, graph_constant(expansion->graph, limit->type, range_of_type(limit->type).low));
+        limit = vectors_check_overlap(plan, limit,
+                                      graph_constant(expansion->graph, limit->type,
+                                                     counted->stride > 0 ? range_of_type(limit->type).low
+                                                                         : range_of_type(limit->type).high));
     Block *header = open_loop(expansion);
     Block *skip = branch_on_counter(expansion, limit, 1 / leftover);
     build_strip(expansion, plan, limit, copies, trips);

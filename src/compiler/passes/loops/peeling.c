@@ -1,4 +1,4 @@
-/* peeling.c: the loop transformations that copy a whole body: peeling, complete unrolling and unswitching. */
+/* peeling.c: the loop transformations that copy a whole body: peeling, unrolling and unswitching. */
 #include "compiler/ir/cloning.h"
 #include "compiler/passes/loops/loops.h"
 #include "compiler/passes/passes.h"
@@ -7,6 +7,9 @@ constexpr uint32_t PEELED_SIZE = 200;
 constexpr uint32_t UNROLLED_SIZE = 160;
 constexpr int64_t UNROLLED_TRIPS = 8;
 constexpr uint32_t PEEL_LIMIT = 24;
+constexpr uint32_t DOUBLED_SIZE = 20;
+constexpr float DOUBLED_TRIPS = 12;
+constexpr uint32_t DOUBLING_LIMIT = 8;
 constexpr uint32_t UNSWITCHED_SIZE = 120;
 constexpr float UNSWITCHED_TRIPS = 4;
 constexpr float LEAST_FREQUENCY = 0.5F;
@@ -75,6 +78,63 @@ void peel_loops(Graph *graph)
     }
     VECTOR_FOR_EACH (header, &headers)
         peel(graph, (*header)->loop);
+}
+
+/* ---- Unrolling, with the exits left in each copy ---- */
+
+static void double_loop(Graph *graph, const Loop *loop)
+{
+    Block *header = loop->header;
+    Block *latch = loop_latch(loop);
+    Clone clone = clone_region(graph, loop_blocks(graph, loop));
+    Block *second = clone.blocks[header->id];
+    for (uint32_t i = 0; i < header->phis.count; i++) {
+        second->phis.items[i]->inputs[0] = header->phis.items[i]->inputs[1];
+        header->phis.items[i]->inputs[1] = second->phis.items[i]->inputs[1];
+    }
+    block_remove_predecessor(second, 1);
+    second->predecessors.items[0] = latch;
+    header->predecessors.items[1] = clone.blocks[latch->id];
+    block_redirect(latch, second);
+    block_redirect(clone.blocks[latch->id], header);
+    VECTOR_FOR_EACH (node, &latch->nodes) {
+        if ((*node)->op == IR_POLL)
+            *node = nullptr;
+    }
+    node_vector_compact(&latch->nodes);
+    graph_analyze(graph);
+}
+
+/* A counted loop with one branch is left to the pass `expand`. */
+static uint32_t count_doublings(Graph *graph, Loop *loop)
+{
+    uint32_t size = 0;
+    uint32_t branches = 0;
+    for (uint32_t i = loop->header->id; i <= loop->last->id && loop->is_innermost; i++) {
+        VECTOR_FOR_EACH (node, &graph->blocks.items[i]->nodes) {
+            size += node_is(*node, IS_CALL | IS_OPAQUE) ? DOUBLED_SIZE : (*node)->op != IR_JUMP;
+            branches += (*node)->op == IR_BRANCH;
+        }
+    }
+    if (!loop->is_innermost || size > DOUBLED_SIZE || loop_trips(loop) < DOUBLED_TRIPS ||
+        loop->header->frequency < DOUBLED_TRIPS || (branches < 2 && loop_find_counter(loop).counter))
+        return 0;
+    return size * 2 <= DOUBLED_SIZE && loop_trips(loop) >= 2 * DOUBLED_TRIPS ? 2 : 1;
+}
+
+void unroll_loops(Graph *graph)
+{
+    BlockVector headers = {};
+    VECTOR_FOR_EACH (loop, &graph->loops) {
+        for (uint32_t i = headers.count < DOUBLING_LIMIT ? count_doublings(graph, *loop) : 0; i > 0; i--)
+            VECTOR_PUSH(graph->arena, &headers, (*loop)->header);
+    }
+    VECTOR_FOR_EACH (header, &headers)
+        double_loop(graph, (*header)->loop);
+    if (headers.count == 0)
+        return;
+    simplify(graph);
+    remove_dead_code(graph);
 }
 
 /* ---- Unswitching ---- */

@@ -6,8 +6,11 @@ constexpr int64_t MODEST = INT64_C(1) << 47;
 
 /* A loop that is sure to end this soon needs no poll. */
 constexpr int64_t BRIEF_TRIPS = 1 << 16;
-constexpr uint32_t BRIEF_BODY = 48;
 constexpr float BRIEF_PROFILED_TRIPS = 200;
+constexpr uint32_t BRIEF_BODY = 48;
+
+/* With fewer trips than this, checks before the loop cost more than those in it. */
+constexpr float WORTHWHILE_TRIPS = 3.5F;
 
 /* ---- Linear predicates ---- */
 
@@ -224,6 +227,8 @@ void remove_counter_checks(Hoister *hoister)
     Block **blocks = hoister->graph->blocks.items;
     hoister->is_counter_sound = false;
     hoister->counted = loop_find_counter(loop);
+    if (loop_trips(loop) < WORTHWHILE_TRIPS)
+        return;
     if (hoister->counted.counter && hoister->counted.relation == WHEN_NOT_EQUAL)
         orient_counter(hoister);
     for (uint32_t i = loop->header->id; i <= loop->last->id && hoister->counted.counter; i++) {

@@ -32,6 +32,8 @@ struct VectorPlan {
     Role *roles;    /* by node id */
     Node **vectors; /* by node id: in the step that is being built; of a reduction's phi, its value before */
     uint32_t lane_size;
+    int64_t direction; /* of every access through memory: 1 or -1 */
+    Type converts;     /* what ints are loaded for, if lanes are wider than they are */
     NodeVector accesses;
     VECTOR(AccessPair) suspects;
     VECTOR(Broadcast) broadcasts;
@@ -75,7 +77,7 @@ static bool plan_access(VectorPlan *plan, const Node *access)
 {
     Linear index = linear_of(&plan->expansion->counted, access->inputs[1], false);
     if (!is_invariant(plan, access->inputs[0]) || index.is_unknown || access->kind == KIND_REFERENCE ||
-        index.step * (1 << access->shift) != kind_size(access->kind))
+        index.step * (1 << access->shift) != plan->direction * kind_size(access->kind))
         return false;
     plan_address(plan, access->inputs[1]);
     plan->roles[access->id] = ROLE_VECTOR;
@@ -101,7 +103,12 @@ static bool has_instruction(const VectorPlan *plan, const Node *node)
     if (plan->lane_size < sizeof(int32_t) && node->op >= IR_ABSOLUTE && node->op <= IR_MAXIMUM)
         return false;
     if (node->op == IR_CONVERT)
-        return node->type == TYPE_FLOAT && node->inputs[0]->type == TYPE_INT;
+        return node->inputs[0]->type == TYPE_INT &&
+               (node->type == TYPE_FLOAT || (node->type == TYPE_DOUBLE && node->inputs[0]->op == IR_LOAD &&
+                                             node->inputs[0]->kind == KIND_INT));
+    if (node_is(node, IS_TEST))
+        return plan->lane_size >= sizeof(int32_t) && node->inputs[0]->type != TYPE_REFERENCE &&
+               !relation_is_subtype_test(node->relation) && relation_is_signed(node->relation);
     return backend_has_vector_operation(node->op == IR_NEGATE ? IR_SUBTRACT : node->op,
                                         lane_for(plan, node->type));
 }
@@ -116,7 +123,10 @@ static bool plan_value(VectorPlan *plan, const Node *node)
         return kind_size(node->kind) <= plan->lane_size && plan_access(plan, node);
     if (!is_free(plan, node) && !has_instruction(plan, node))
         return false;
-    if (node->op == IR_CONVERT && node->type == TYPE_LONG && !is_invariant(plan, node->inputs[0])) {
+    if (node->op == IR_CONVERT && node->type != TYPE_FLOAT) {
+        if (is_invariant(plan, node->inputs[0]) || (plan->converts && plan->converts != node->type))
+            return false;
+        plan->converts = node->type;
         plan->roles[node->id] = ROLE_VECTOR;
         return plan_access(plan, node->inputs[0]);
     }
@@ -196,12 +206,11 @@ VectorPlan *vectors_plan(Expansion *expansion)
             (*node)->vector_bytes)
             return nullptr;
     }
-    if (expansion->counted.stride < 0)
-        return nullptr;
     Arena *arena = expansion->graph->arena;
     VectorPlan *plan = ARENA_NEW(arena, VectorPlan);
     *plan = (VectorPlan){ .expansion = expansion,
                           .graph = expansion->graph,
+                          .direction = expansion->counted.stride > 0 ? 1 : -1,
                           .roles = ARENA_ARRAY(arena, Role, expansion->node_count) };
     VECTOR_FOR_EACH (node, &expansion->body) {
         if ((*node)->op == IR_STORE && (!set_lane_size(plan, kind_size((*node)->kind)) ||
@@ -258,8 +267,9 @@ Node *vectors_check_overlap(VectorPlan *plan, Node *limit, Node *never)
     VECTOR_FOR_EACH (pair, &plan->suspects) {
         Node *earlier = build_access(plan, pair->earlier, IR_ADDRESS, TYPE_LONG, nullptr);
         Node *later = build_access(plan, pair->later, IR_ADDRESS, TYPE_LONG, nullptr);
-        Node *gap =
-            build_with_constant(builder, IR_ADD, build_binary(builder, IR_SUBTRACT, later, earlier), -1);
+        Node *distance = build_binary(builder, IR_SUBTRACT, later, earlier);
+        Node *gap = build_with_constant(
+            builder, IR_ADD, build_with_constant(builder, IR_MULTIPLY, distance, plan->direction), -1);
         Test is_close = { WHEN_BELOW, gap, graph_constant(plan->graph, TYPE_LONG, VECTOR_BYTES - 1) };
         limit = build_select(builder, is_close, never, limit);
     }
@@ -305,6 +315,29 @@ static Node *vector_of_count(VectorPlan *plan, const Node *shift)
                                : insert_at_start(plan, NODE(graph, IR_ZERO_EXTEND, TYPE_LONG, count)));
 }
 
+static Node *build_choice(VectorPlan *plan, const Node *node)
+{
+    Graph *graph = plan->graph;
+    Test test = test_of_node(node);
+    Type type = test.left->type;
+    bool is_negated = type_is_floating(type)
+                          ? test.relation & WHEN_UNORDERED
+                          : test.relation == WHEN_NOT_EQUAL ||
+                                (test.relation != WHEN_EQUAL && (test.relation & WHEN_EQUAL));
+    test = is_negated ? test_negate(test) : test;
+    test = test.relation == WHEN_LESS ? test_swap(test) : test;
+    Node *mask =
+        NODE(graph, IR_COMPARE_LANES, TYPE_VECTOR, vector_of(plan, test.left), vector_of(plan, test.right));
+    mask->constant = test.relation;
+    append(plan, mask, lane_for(plan, type));
+    Node *if_true = vector_of(plan, node->op == IR_TEST ? graph_int(graph, 1) : node->inputs[2]);
+    Node *if_false = vector_of(plan, node->op == IR_TEST ? graph_int(graph, 0) : node->inputs[3]);
+    return append(plan,
+                  NODE(graph, IR_BLEND, TYPE_VECTOR, is_negated ? if_true : if_false,
+                       is_negated ? if_false : if_true, mask),
+                  lane_for(plan, node->type));
+}
+
 static Node *build_vector(VectorPlan *plan, const Node *node, uint32_t step)
 {
     Graph *graph = plan->graph;
@@ -312,10 +345,16 @@ static Node *build_vector(VectorPlan *plan, const Node *node, uint32_t step)
         Node *access = node->op == IR_STORE
                            ? build_access(plan, node, IR_STORE, TYPE_VOID, vector_of(plan, node->inputs[2]))
                            : build_access(plan, node, IR_LOAD, TYPE_VECTOR, nullptr);
-        access->constant += (int64_t)step * vectors_lane_count(plan) * kind_size(node->kind);
-        access->widening = (uint8_t)__builtin_ctz(plan->lane_size / kind_size(node->kind));
+        int64_t lanes = vectors_lane_count(plan);
+        access->constant +=
+            (plan->direction > 0 ? step * lanes : 1 - (step + 1) * lanes) * kind_size(node->kind);
+        bool fills_half = node->type == TYPE_INT && plan->converts == TYPE_DOUBLE;
+        access->widening = (uint8_t)__builtin_ctz((plan->lane_size >> fills_half) / kind_size(node->kind));
+        access->vector_bytes = fills_half ? VECTOR_BYTES / 2 : 0;
         return access;
     }
+    if (node_is(node, IS_TEST))
+        return build_choice(plan, node);
     Node *inputs[3] = { vector_of(plan, node->inputs[0]) };
     if (is_free(plan, node))
         return inputs[0];
