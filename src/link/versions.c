@@ -26,7 +26,8 @@ Class *class_make_twin(Class *class)
     Class *known = history->twin;
     if (known)
         return known;
-    Class *fresh = memcpy(METADATA_NEW(&class_version_group(class)->metadata, OldVersion), class, sizeof *class);
+    Class *fresh =
+        memcpy(METADATA_NEW(&class_version_group(class)->metadata, OldVersion), class, sizeof *class);
     fresh->group = class_version_group(class);
     fresh->keeper = fresh->group->keeper;
     return atomic_compare_exchange_strong(&history->twin, &known, fresh) ? fresh : known;
@@ -46,7 +47,9 @@ Bytes class_original(const Class *class)
 
 static void copy_original(Class *class, Bytes original)
 {
-    class->history->original = (Bytes){ metadata_copy(&class_version_group(class)->metadata, original.data, original.length), original.length };
+    class->history->original =
+        (Bytes){ metadata_copy(&class_version_group(class)->metadata, original.data, original.length),
+                 original.length };
     class->history->owns_original = class->history->group;
 }
 

@@ -19,10 +19,10 @@
 struct ClassHistory {
     Class *_Atomic twin;
     struct OldVersion *newest;
-    ClassGroup *group; /* of the present version; null for the first */
-    Reference *keeper; /* the root slot by which the class keeps that */
+    ClassGroup *group;      /* of the present version; null for the first */
+    Reference *keeper;      /* the root slot by which the class keeps that */
     Reference keeper_block; /* which that slot is in */
-    Bytes original; /* what a retransformation starts from; null if that is the first version's file */
+    Bytes original;     /* what a retransformation starts from; null if that is the first version's file */
     bool owns_original; /* it lies in `group` */
 };
 
