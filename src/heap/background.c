@@ -10,10 +10,10 @@
 
 #include <malloc.h>
 #include <semaphore.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
 
-constexpr size_t BYTES_BETWEEN_POLLS = 16 * KILOBYTE;
 constexpr uint32_t REGIONS_BETWEEN_POLLS = 64;
 constexpr size_t STACK_BYTES = MEGABYTE;
 
@@ -47,12 +47,31 @@ static bool trim(bool keeps_spare)
     return regions_trim(keeps_spare ? sizing_regions_to_keep() : 0, REGIONS_BETWEEN_POLLS);
 }
 
+static Extent claim_expected_page(void)
+{
+    HOLD(&nursery.lock);
+    return space.resident < nursery.expected && space.resident < space.limit ? regions_claim_fresh_page()
+                                                                             : (Extent){};
+}
+
+/* The kernel may take long to find a huge page, which should not be in a pause. Whoever has begun to use the
+ * page meanwhile loses nothing. */
+static void prepare_pages(Thread *thread)
+{
+    for (Extent page; space.resident < nursery.expected && extent_size(page = claim_expected_page());) {
+        thread_become_safe(thread);
+        madvise(page.top, extent_size(page), MADV_POPULATE_WRITE);
+        thread_become_running(thread);
+    }
+}
+
 /* Until no marking or compaction is under way. */
 static void work(Thread *thread, bool keeps_spare)
 {
     int64_t delay = keeps_spare ? BUSY_DELAY_MILLISECONDS : IDLE_DELAY_MILLISECONDS;
     do {
-        if (marking.is_active && !marking_advance(BYTES_BETWEEN_POLLS))
+        prepare_pages(thread);
+        if (marking.is_active && marking_try_slice() != SLICE_WAS_LAST)
             thread_poll(thread);
         else if ((marking.is_active || sparse_regions_exist()) && !await_collection(thread, delay, true))
             collector_collect(thread, EFFORT_YOUNG, CAUSE_MARKING);

@@ -1,7 +1,7 @@
 /*
  * collector.c: every pause is a young collection, or a full one. The old generation's marking starts in a
  * young collection, runs in the background, and ends in another, which also sweeps. If the background thread
- * falls behind, the heap grows for a while, and then young collections make up the difference.
+ * falls behind, the heap grows for a while, then allocating threads help, and at last the pauses do.
  */
 #include "heap/collector.h"
 
@@ -21,12 +21,19 @@
 #include <inttypes.h>
 #include <malloc.h>
 #include <math.h>
+#include <unistd.h>
 
 /* A young collection does this much marking in any case, in the hope that it is the last. */
 constexpr size_t FINISHING_BUDGET = 512 * KILOBYTE;
 
+constexpr double GRACE_FOR_THREADS = 1;
+constexpr double GRACE_FOR_PAUSES = 2.5;
+constexpr size_t BYTES_MARKED_IN_A_MICROSECOND = 1000;
+
 /* Below this, being idle is not worth a thread's notice. */
 constexpr uint32_t REGIONS_WORTH_WATCHING = 16 * MEGABYTE / REGION_BYTES;
+
+constexpr uint32_t REGIONS_WORTH_PREPARING = 128 * MEGABYTE / REGION_BYTES;
 
 constexpr uint64_t STRESS_FULL_INTERVAL = 509;
 constexpr size_t STRESS_MARKING_BUDGET = 8 * KILOBYTE;
@@ -53,7 +60,9 @@ static struct {
     int64_t marking_start;
     size_t promoted_before_marking;
     size_t promoted_while_marking;
+    size_t debt; /* the marking that allocating threads are to do before the next collection */
     size_t survivor_bytes;
+    size_t copied_bytes;
     uint32_t free_after_full;
     bool is_fragmented;
     CollectionTotals totals[COLLECTION_KIND_COUNT];
@@ -112,15 +121,42 @@ static void start_marking(CollectionCause cause)
     collector.marking_start = system_nanoseconds_since_start();
 }
 
-/* After one span of promotion has been let pass, marking is to be through everything within another. */
-static size_t marking_owed(void)
+/* Once `grace` spans have been promoted, marking is to be through everything within one more. */
+static size_t marking_owed(double grace)
 {
-    double span = fmin((double)sizing_old_allowance(), (double)sizing_old_room() / 5 + REGION_BYTES);
+    double span = fmin((double)sizing_old_allowance() / 2, (double)sizing_old_room() / 6 + REGION_BYTES);
     double progress =
-        fmax((double)(old_space.promoted_bytes - collector.promoted_before_marking) / span - 1, 0);
+        fmax((double)(old_space.promoted_bytes - collector.promoted_before_marking) / span - grace, 0);
     size_t expected = (size_t)(progress * (double)(old_space.live_bytes + collector.promoted_before_marking));
-    size_t owed = expected > marking.scanned_bytes ? expected - marking.scanned_bytes : 0;
-    return owed + (flags.StressGC ? STRESS_MARKING_BUDGET : FINISHING_BUDGET);
+    return expected > marking.scanned_bytes ? expected - marking.scanned_bytes : 0;
+}
+
+static size_t marking_budget(void)
+{
+    return marking_owed(GRACE_FOR_PAUSES) + (flags.StressGC ? STRESS_MARKING_BUDGET : FINISHING_BUDGET);
+}
+
+/* The debt is shared out over the nursery. A thread that cannot mark waits about as long as that would take.
+ */
+void collector_assist(Thread *thread, size_t allocated_bytes)
+{
+    if (LIKELY(!collector.debt) || !marking.is_active)
+        return;
+    size_t share = (size_t)((double)collector.debt * (double)allocated_bytes /
+                            (double)((nursery.budget + 1) * REGION_BYTES));
+    for (size_t done = 0; done < share && marking.is_active; done += MARKING_SLICE) {
+        SliceResult result = marking_try_slice();
+        if (result == SLICE_WAS_LAST)
+            return;
+        if (result == SLICE_TAKEN) {
+            thread_become_safe(thread);
+            usleep((useconds_t)((share - done < MEGABYTE ? share - done : MEGABYTE) /
+                                BYTES_MARKED_IN_A_MICROSECOND));
+            thread_become_running(thread);
+            return;
+        }
+        thread_poll(thread);
+    }
 }
 
 static void finish_marking(void)
@@ -128,6 +164,7 @@ static void finish_marking(void)
     collector.promoted_while_marking = old_space.promoted_bytes - collector.promoted_before_marking;
     marking_finish();
     old_space_sweep();
+    old_space.unproven_bytes = collector.promoted_while_marking;
     collector.is_fragmented = sparse_regions_are_worthwhile(2 * sizing_old_allowance());
     collector.last_marking_end = system_nanoseconds_since_start();
     RECORD_BETWEEN(GCPhaseConcurrent, collector.marking_start, collector.last_marking_end,
@@ -148,16 +185,19 @@ static bool collect_young(CollectionCause cause, int64_t start)
     int64_t working_start = system_thread_nanoseconds();
     ScavengeResult result = scavenge(cause == CAUSE_IDLE ? 0 : sizing_survivor_regions());
     collector.survivor_bytes = result.survivor_bytes;
+    collector.copied_bytes = result.survivor_bytes + result.promoted_bytes;
     int64_t pause_time = system_nanoseconds_since_start() - start;
+    int64_t working_time = system_thread_nanoseconds() - working_start;
     RECORD_BETWEEN(GCPhasePauseLevel1, start, start + pause_time, of_number(collector.count),
                    of_text("Evacuate"));
-    LOG(GC_PHASES, INFO, "GC(%" PRIu64 ") Evacuate %zuK kept young, %zuK promoted %.3fms", collector.count,
-        result.survivor_bytes / KILOBYTE, result.promoted_bytes / KILOBYTE, (double)pause_time / 1e6);
+    LOG(GC_PHASES, INFO,
+        "GC(%" PRIu64 ") Evacuate %zuK kept young, %zuK promoted, %.3fms on a processor, %.3fms",
+        collector.count, result.survivor_bytes / KILOBYTE, result.promoted_bytes / KILOBYTE,
+        (double)working_time / 1e6, (double)pause_time / 1e6);
     if (cause == CAUSE_ALLOCATION)
         sizing_note_scavenge(result, nursery.used_regions * REGION_BYTES,
-                             (ScavengeTimes){ start - collector.last_end, pause_time,
-                                              system_thread_nanoseconds() - working_start });
-    if (!marking.is_active || !marking_advance(must_finish ? SIZE_MAX : marking_owed()))
+                             (ScavengeTimes){ start - collector.last_end, pause_time, working_time });
+    if (!marking.is_active || !marking_advance(must_finish ? SIZE_MAX : marking_budget()))
         return false;
     finish_marking();
     RECORD_BETWEEN(GCPhasePauseLevel1, start + pause_time, collector.last_marking_end,
@@ -183,6 +223,12 @@ static void collect_fully(CollectionEffort effort)
 static bool is_nearly_full(void)
 {
     return regions_free() < space.limit / 16 && regions_free() <= collector.free_after_full / 4;
+}
+
+static uint32_t expected_regions(void)
+{
+    uint32_t expected = space.in_use + nursery.budget + regions_for(collector.copied_bytes);
+    return space.in_use > REGIONS_WORTH_PREPARING && expected < space.limit ? expected : 0;
 }
 
 static void log_generations(HeapUsage before, HeapUsage after)
@@ -241,6 +287,8 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
     if (regions_free())
         nursery.overdraft = 0;
     nursery.budget = sizing_nursery_regions();
+    nursery.expected = cause == CAUSE_ALLOCATION ? expected_regions() : 0;
+    collector.debt = marking.is_active ? marking_owed(GRACE_FOR_THREADS) : 0;
 
     if (flags.VerifyHeap)
         verify_heap("after", has_swept && effort == EFFORT_YOUNG);
@@ -252,7 +300,7 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
 
 void collector_end_pause(Thread *thread)
 {
-    bool has_work = marking.is_active || marking.stale_end > space.first;
+    bool has_work = marking.is_active || marking.stale_end > space.first || nursery.expected > space.resident;
     bool is_worth_watching = space.resident > REGIONS_WORTH_WATCHING;
     pause_end(thread);
     if (has_work || is_worth_watching)

@@ -11,6 +11,7 @@ typedef struct {
     bool current_is_zero;
     uint32_t used_regions;
     uint32_t budget;
+    uint32_t expected;  /* how many regions will be in use in the next collection, if the heap is large */
     uint32_t overdraft; /* regions allowed past the limit, so that a program can handle running out */
 } Nursery;
 
@@ -42,6 +43,9 @@ void collector_end_pause(Thread *thread);
 
 /* Both of those, in a pause of its own. */
 void collector_collect(Thread *thread, CollectionEffort effort, CollectionCause cause);
+
+/* Before a thread takes this much of the nursery. A safepoint. */
+void collector_assist(Thread *thread, size_t allocated_bytes);
 
 /* background.c: tells the collector's own thread, which it starts if need be, of a collection. */
 void background_wake(bool has_work);

@@ -216,6 +216,7 @@ static uint8_t *take_from_nursery(Thread *thread, size_t size)
     if (UNLIKELY(flags.StressGC))
         collect_for_stress(thread);
     size_t wanted = wanted_size(thread, size);
+    collector_assist(thread, wanted);
     Block block = take(size, wanted);
     if (!block.extent.top && size <= flags.MaxHeapSize)
         block = collect_and_take(thread, size, wanted);

@@ -205,6 +205,16 @@ bool marking_advance(size_t budget)
     return !marking.stack.count && !marking.ranges.count && !marking.immovables.count;
 }
 
+SliceResult marking_try_slice(void)
+{
+    static atomic_flag is_taken = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set_explicit(&is_taken, memory_order_acquire))
+        return SLICE_TAKEN;
+    bool was_last = marking_advance(MARKING_SLICE);
+    atomic_flag_clear_explicit(&is_taken, memory_order_release);
+    return was_last ? SLICE_WAS_LAST : SLICE_DONE;
+}
+
 static void advance_to_the_end(void)
 {
     marking_advance(SIZE_MAX);

@@ -8,7 +8,7 @@
  * is marked. So marking is complete when a young collection ends with nothing left to scan. That costs the
  * write barrier nothing more, and reading a weak reference needs no barrier at all.
  *
- * One thread marks at a time: the background thread while RUNNING, or whoever holds a pause.
+ * One thread marks at a time: a RUNNING one that has taken a slice, or whoever holds a pause.
  */
 #pragma once
 
@@ -36,6 +36,18 @@ void marking_start(Generation youngest, SoftPolicy soft_policy);
 
 /* Scans about this many bytes of objects. True if there are no more. */
 bool marking_advance(size_t budget);
+
+/* What is scanned between polls. */
+constexpr size_t MARKING_SLICE = 16 * KILOBYTE;
+
+typedef enum : uint8_t {
+    SLICE_DONE,
+    SLICE_WAS_LAST,
+    SLICE_TAKEN, /* another thread is marking */
+} SliceResult;
+
+/* For a RUNNING thread, while a marking is active. */
+SliceResult marking_try_slice(void);
 
 /* Once there are no more: settles references and weak roots, and frees dead code and classes. The bitmap and
  * the regions' marked_bytes then say what is alive. */

@@ -105,7 +105,7 @@ void old_space_restart(Extent rest, size_t live_bytes)
     restart_allocators();
     old_space.allocators[0].hole = (OldBuffer){ rest, rest.top };
     old_space.live_bytes = live_bytes;
-    old_space.promoted_bytes = 0;
+    old_space.promoted_bytes = old_space.unproven_bytes = 0;
 }
 
 bool old_space_holds(const Reference *slot)

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     size_t live_bytes;     /* as the last marking found */
+    size_t unproven_bytes; /* the part of that which it took to be alive, for being promoted meanwhile */
     size_t promoted_bytes; /* since then */
     MarkBitmap live;       /* the last marking's, while holes remain; promoted objects are not in it */
     OldAllocator allocators[WORKER_LIMIT];

@@ -113,6 +113,22 @@ void region_release(RegionIndex index)
         lowest_free = index;
 }
 
+Extent regions_claim_fresh_page(void)
+{
+    RegionIndex index = lowest_free;
+    while (index < space.end && regions[index].is_resident)
+        index++;
+    RegionIndex end = index < space.end ? (RegionIndex)align_up(index + 1, REGIONS_PER_HUGE_PAGE) : index;
+    Extent page = { region_start(index), region_start(end) };
+    for (; index < end; index++) {
+        space.resident += !regions[index].is_resident;
+        memory_charge(MEMORY_HEAP, regions[index].is_resident ? 0 : REGION_BYTES);
+        regions[index].is_resident = true;
+    }
+    space.high_water = end > space.high_water ? end : space.high_water;
+    return page;
+}
+
 /* Returns how many of them took memory. */
 static uint32_t discard_if_free(RegionIndex first, uint32_t count)
 {

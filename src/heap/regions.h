@@ -124,6 +124,10 @@ typedef struct {
     uint8_t *end;
 } Extent;
 
+/* Counts the lowest huge page that is not yet resident as being so, for the caller to touch. Empty if there
+ * is none. */
+Extent regions_claim_fresh_page(void);
+
 static inline Extent region_extent(RegionIndex index)
 {
     return (Extent){ region_start(index), region_start(index + 1) };

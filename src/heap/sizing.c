@@ -97,7 +97,8 @@ size_t sizing_old_room(void)
 size_t sizing_old_allowance(void)
 {
     size_t live = old_space.live_bytes;
-    size_t allowance = live / 2 + SMALLEST_ALLOWANCE;
+    size_t allowance =
+        (live > old_space.unproven_bytes ? live - old_space.unproven_bytes : 0) / 2 + SMALLEST_ALLOWANCE;
     if (live + allowance < flags.InitialHeapSize / 2)
         allowance = flags.InitialHeapSize / 2 - live;
     return (allowance < sizing_old_room() / 2 ? allowance : sizing_old_room() / 2) + REGION_BYTES;
