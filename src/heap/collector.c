@@ -65,12 +65,18 @@ static struct {
     size_t copied_bytes;
     uint32_t free_after_full;
     bool is_fragmented;
+    bool expects_marking;
     CollectionTotals totals[COLLECTION_KIND_COUNT];
 } collector = { .free_after_full = UINT32_MAX };
 
 uint64_t heap_collection_count(void)
 {
     return collector.count;
+}
+
+bool collector_expects_marking(void)
+{
+    return collector.expects_marking;
 }
 
 static void retire_buffers(void)
@@ -288,6 +294,7 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
         nursery.overdraft = 0;
     nursery.budget = sizing_nursery_regions();
     nursery.expected = cause == CAUSE_ALLOCATION ? expected_regions() : 0;
+    collector.expects_marking = marking.is_active || is_marking_due(CAUSE_ALLOCATION);
     collector.debt = marking.is_active ? marking_owed(GRACE_FOR_THREADS) : 0;
 
     if (flags.VerifyHeap)

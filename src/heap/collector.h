@@ -47,6 +47,9 @@ void collector_collect(Thread *thread, CollectionEffort effort, CollectionCause 
 /* Before a thread takes this much of the nursery. A safepoint. */
 void collector_assist(Thread *thread, size_t allocated_bytes);
 
+/* Whether the next collection will be part of a marking, as far as the last could tell. */
+bool collector_expects_marking(void);
+
 /* background.c: tells the collector's own thread, which it starts if need be, of a collection. */
 void background_wake(bool has_work);
 

@@ -20,6 +20,9 @@ constexpr size_t SMALLEST_ALLOWANCE = 16 * MEGABYTE;
 /* When survivors all survive again, they are promoted at once for this many collections. */
 constexpr uint32_t EAGER_PROMOTION_RUN = 15;
 
+/* Finding out again takes this many, of which the later copy two nurseries' survivors. */
+constexpr uint32_t AGEING_TRIAL = 3;
+
 static struct {
     double nursery_bytes;
 
@@ -32,12 +35,16 @@ static struct {
 
     size_t survivor_bytes;
     uint32_t eager_promotions_left;
+    uint32_t trials_left;
+    bool is_at_pause_goal;
 } sizing = { .nursery_bytes = SMALLEST_NURSERY };
 
 /* Half of what is free, so that the survivors fit too. */
 uint32_t sizing_nursery_regions(void)
 {
-    size_t size = flags.NewSize > sizing.nursery_bytes ? flags.NewSize : (size_t)sizing.nursery_bytes;
+    size_t size = (size_t)sizing.nursery_bytes / (sizing.trials_left && sizing.is_at_pause_goal ? 2 : 1);
+    if (size < flags.NewSize)
+        size = flags.NewSize;
     uint32_t wanted = regions_for(flags.MaxNewSize && flags.MaxNewSize < size ? flags.MaxNewSize : size);
     uint32_t room = (regions_free() + 1) / 2;
     return wanted < room ? wanted : room;
@@ -50,6 +57,10 @@ uint32_t sizing_survivor_regions(void)
 
 static void choose_promotion(ScavengeResult result)
 {
+    if (sizing.trials_left)
+        sizing.trials_left--;
+    if (sizing.eager_promotions_left == 1)
+        sizing.trials_left = AGEING_TRIAL;
     if (sizing.eager_promotions_left)
         sizing.eager_promotions_left--;
     else if (sizing.survivor_bytes > REGION_BYTES &&
@@ -80,6 +91,7 @@ void sizing_note_scavenge(ScavengeResult result, size_t allocated_bytes, Scaveng
 
     /* Memory that has been touched is paid for, so a smaller nursery is adopted slowly. */
     best = fmin(fmax(best, sizing.nursery_bytes * 0.98), sizing.nursery_bytes * 1.5);
+    sizing.is_at_pause_goal = within_goal < best && within_goal > 2 * SMALLEST_NURSERY;
     sizing.nursery_bytes = fmax(SMALLEST_NURSERY, fmin(fmin(best, within_goal), LARGEST_NURSERY));
 }
 

@@ -1,13 +1,12 @@
 #include "heap/store_log.h"
 
 #include "heap/collector.h"
-#include "heap/marking.h"
 #include "heap/thread_heap.h"
 
 /* Logging one store costs about as much as scanning this many elements. A marking looks up each one's bit. */
 static uint64_t elements_per_store(void)
 {
-    return marking.is_active ? 4 : 32;
+    return collector_expects_marking() ? 4 : 32;
 }
 
 StoreLog shared_log;
