@@ -12,6 +12,7 @@ int passes_command(int count, char **arguments);
 int bisect_command(int count, char **arguments);
 int archive_command(int count, char **arguments);
 int core_command(int count, char **arguments);
+int flame_command(int count, char **arguments);
 
 /* Says what is wrong, if there is a format, and where help is. Exits with USAGE_STATUS. */
 [[noreturn]] PRINTF_LIKE(1) void exit_for_usage(const char *format, ...);

@@ -15,6 +15,7 @@ static const struct {
     { "bisect", bisect_command, "find the method and the pass that make a command fail" },
     { "core", core_command, "print a core file's Java stacks, and write its replay files" },
     { "archive", archive_command, "show what an archive holds, or how two differ" },
+    { "flame", flame_command, "draw a flight recording's flame graphs" },
     { "passes", passes_command, "list the optimizer's passes" },
 };
 

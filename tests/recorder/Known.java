@@ -38,9 +38,9 @@ public class Known {
 
     static void fail() {
         try {
-            throw new Error("known");
-        } catch (Error error) {
-            sink = error;
+            throw new IllegalStateException("known");
+        } catch (IllegalStateException known) {
+            sink = known;
         }
     }
 
