@@ -27,3 +27,12 @@ expect() {
 compile_c() {
     "$(command -v clang-19 || echo cc)" -std=c2x -D_GNU_SOURCE -fPIC -pthread -I"$image/include" -I"$image/include/linux" "$@"
 }
+
+# await COMMAND...: the command succeeds within 30 seconds.
+await() {
+    local deadline=$((SECONDS + 30))
+    until "$@" 2>/dev/null; do
+        ((SECONDS < deadline)) || { echo "waited in vain for: $*"; exit 1; }
+        sleep 0.1
+    done
+}

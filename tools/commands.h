@@ -13,6 +13,7 @@ int bisect_command(int count, char **arguments);
 int archive_command(int count, char **arguments);
 int core_command(int count, char **arguments);
 int flame_command(int count, char **arguments);
+int salvage_command(int count, char **arguments);
 
 /* Says what is wrong, if there is a format, and where help is. Exits with USAGE_STATUS. */
 [[noreturn]] PRINTF_LIKE(1) void exit_for_usage(const char *format, ...);

@@ -16,7 +16,9 @@ static const char help[] =
 
 int flame_command(int count, char **arguments)
 {
-    static const struct option options[] = { { "output", required_argument, nullptr, 'o' }, { "help", no_argument, nullptr, 'h' }, {} };
+    static const struct option options[] = { { "output", required_argument, nullptr, 'o' },
+                                             { "help", no_argument, nullptr, 'h' },
+                                             {} };
     char *page = nullptr;
     while (next_option(count, arguments, "ho:", options, help) != -1)
         page = optarg;
@@ -27,7 +29,8 @@ int flame_command(int count, char **arguments)
     SCRATCH_ARENA(arena);
     const char *folder = dirname(self);
     char *java = arena_format(&arena, "%s/java", folder);
-    execl(java, java, "-jar", arena_format(&arena, "%s/../lib/server/flame.jar", folder), arguments[optind], page, nullptr);
+    execl(java, java, "-jar", arena_format(&arena, "%s/../lib/server/flame.jar", folder), arguments[optind],
+          page, nullptr);
     fprintf(stderr, "reprise flame: cannot run %s: %m\n", java);
     return 1;
 }

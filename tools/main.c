@@ -16,6 +16,7 @@ static const struct {
     { "core", core_command, "print a core file's Java stacks, and write its replay files" },
     { "archive", archive_command, "show what an archive holds, or how two differ" },
     { "flame", flame_command, "draw a flight recording's flame graphs" },
+    { "salvage", salvage_command, "make a flight recording from what a killed VM left" },
     { "passes", passes_command, "list the optimizer's passes" },
 };
 

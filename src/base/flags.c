@@ -124,8 +124,8 @@ static const FlagGroup *find_group(const char *name)
 {
     size_t length = strlen(name);
     for (const FlagGroup *group = groups; length && group != groups + COUNT_OF(groups); group++) {
-        for (const char *at = group->names; *at; at = strchr(at, ' ') + 1) {
-            if (strncmp(at, name, length) == 0 && at[length] == ' ')
+        for (const char *at = group->names; (at = strstr(at, name)); at++) {
+            if ((at == group->names || at[-1] == ' ') && at[length] == ' ' && !strchr(name, ' '))
                 return group;
         }
     }

@@ -61,6 +61,7 @@ static Mutex lock;
 static Prologue *file;
 static char path[128];
 static bool is_over;
+static const char *_Atomic last_cause = "No GC";
 
 /* ---- Entries ---- */
 
@@ -132,7 +133,7 @@ static void set_heap(Cursor *cursor, HeapUsage usage)
     SET_SPACE(cursor, "metaspace", metadata, metadata, GIGABYTE);
 }
 
-static void set_varying(Cursor *cursor, HeapUsage usage, const char *cause)
+static void set_varying(Cursor *cursor, HeapUsage usage)
 {
     CollectionTotals young = heap_collection_totals(COLLECTION_YOUNG);
     CollectionTotals full = heap_collection_totals(COLLECTION_FULL);
@@ -142,7 +143,7 @@ static void set_varying(Cursor *cursor, HeapUsage usage, const char *cause)
     set_number(cursor, "sun.gc.collector.0.time", IN_TICKS, (uint64_t)young.nanoseconds);
     set_number(cursor, "sun.gc.collector.1.invocations", IN_EVENTS, (uint64_t)full.count);
     set_number(cursor, "sun.gc.collector.1.time", IN_TICKS, (uint64_t)full.nanoseconds);
-    set_text(cursor, "sun.gc.lastCause", cause, CAUSE_BYTES);
+    set_text(cursor, "sun.gc.lastCause", last_cause, CAUSE_BYTES);
     set_number(cursor, "java.cls.loadedClasses", IN_EVENTS, (uint64_t)class_counts.loaded);
     set_number(cursor, "java.cls.unloadedClasses", IN_EVENTS, (uint64_t)class_counts.unloaded);
     set_number(cursor, "sun.ci.totalCompiles", IN_EVENTS, compilers.methods);
@@ -174,8 +175,9 @@ static void add_constants(Cursor *cursor)
 
 void counters_note_collection(const struct CollectionRecord *record)
 {
+    last_cause = record->cause;
     if (file && file->is_ready)
-        set_varying(&(Cursor){ (Entry *)(file + 1) }, record->after, record->cause);
+        set_varying(&(Cursor){ (Entry *)(file + 1) }, record->after);
 }
 
 /* ---- The file ---- */
@@ -247,7 +249,7 @@ static void create_file(int folder)
     *file =
         (Prologue){ { 0xca, 0xfe, 0xc0, 0xc0 }, true, 2, .used = sizeof *file, .first_entry = sizeof *file };
     Cursor cursor = { (Entry *)(file + 1) };
-    set_varying(&cursor, usage, "No GC");
+    set_varying(&cursor, usage);
     add_constants(&cursor);
     file->is_ready = true;
 }

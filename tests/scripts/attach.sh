@@ -7,7 +7,7 @@ source "$(dirname "$0")/../checks.sh"
 "$java" -Xmx100m -Dcolour=green Waiting ready >output &
 target=$!
 trap 'kill $target 2>/dev/null || true' EXIT
-until [[ -e ready && -s /tmp/hsperfdata_$(id -un)/$target ]]; do sleep 0.1; done
+await test -e ready -a -s "/tmp/hsperfdata_$(id -un)/$target"
 
 stock=$STOCK_JDK/bin
 expect 0 "$target Waiting ready -Xmx100m" "$stock/jps" -mv
@@ -38,13 +38,17 @@ ask 0 "(running)" JFR.check
 ask 0 "Stack depth: 64" JFR.configure
 ask 0 "Dumped recording" JFR.dump name=live filename=live.jfr
 expect 0 'name = "Full"' "$stock/jfr" print --events GarbageCollection live.jfr
-ask 0 "Old Garbage Collection" JFR.view width=120 gc
+# A view ends a second before the present.
+views_collection() {
+    [[ $("$image/bin/jcmd" $target JFR.view width=120 gc) == *"Old Garbage Collection"* ]]
+}
+await views_collection
 ask 0 "Stopped recording" JFR.stop name=live
 ask 0 "" ManagementAgent.start_local
 ask 0 "Connection Type: local" ManagementAgent.status
 
 ask 1 "Unknown diagnostic command" VM.bogus
-ask 1 "Could not find" JFR.stop name=bogus
+ask 1 "Could not stop" JFR.stop name=bogus
 ask 1 "Unable to create" GC.heap_dump /proc/none/heap
 ask 1 "cannot be changed" VM.set_flag MaxHeapSize 1
 ask 1 "Cannot log" VM.log what=bogus
@@ -57,7 +61,7 @@ expect 0 "not recognized" "$java" Malformed $socket "1|bogus||||"
 ask 0 " s" VM.uptime
 
 kill -QUIT $target
-until grep -q "Waiting.lockBoth" output; do sleep 0.1; done
+await grep -q Waiting.lockBoth output
 kill $target
 wait $target || true
 [[ ! -e $socket && ! -e /tmp/hsperfdata_$(id -un)/$target ]]

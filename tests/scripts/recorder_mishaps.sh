@@ -17,22 +17,19 @@ expect 1 "no option 'bogus'" "$java" -XX:FlightRecorderOptions:bogus=1 -version
 grep -q "File too large" output
 grep -qx "done" output
 
-await() {
-    until eval "$1"; do sleep 0.1; done
-}
-
 "$java" -XX:StartFlightRecording -XX:FlightRecorderOptions:repository=killed Waiting first >/dev/null &
 victim=$!
 trap 'kill -9 $victim 2>/dev/null || true' EXIT
-# shellcheck disable=SC2016
-await '"$image/bin/jfr" summary killed/*/*.jfr 2>&1 | grep -E "jdk.SystemGC +1 " >/dev/null'
+await grep -rqF "System.gc()" killed
+sleep 0.2
 kill -9 $victim
-expect 0 "Waiting.main" "$STOCK_JDK/bin/jfr" print --events SystemGC killed/*/*.jfr
+expect 0 "1 of 1 chunks" "$reprise" salvage killed/* killed.jfr
+expect 0 "Waiting.main" "$STOCK_JDK/bin/jfr" print --events SystemGC killed.jfr
 
 for disk in true false; do
     "$java" -XX:StartFlightRecording:disk=$disk -XX:FlightRecorderOptions:repository=crashed -XX:-CreateCoredumpOnCrash Waiting $disk >output 2>&1 &
     victim=$!
-    await "[[ -e $disk ]]"
+    await test -e $disk
     kill -SEGV $victim
     wait $victim || true
     grep -q "hs_err_pid$victim.jfr" output

@@ -128,16 +128,12 @@ static Bytes extend_class(Arena *arena, const ParsedClass *parsed)
     return extender.constant_count <= UINT16_MAX ? writer_bytes(&whole) : (Bytes){};
 }
 
-/* The five methods are final in jdk.jfr.Event, so that only the VM overrides them. */
+/* jdk.jfr.Event's methods are final, so that only the VM and the library override them. */
 static Bytes unseal_methods(Arena *arena, const ParsedClass *parsed)
 {
     uint8_t *bytes = arena_copy(arena, parsed->file.bytes, parsed->file.length);
-    for (uint32_t i = 0; i < parsed->method_count; i++) {
-        for (size_t j = 0; j < COUNT_OF(added_methods); j++) {
-            if (is_same(&parsed->file, &parsed->methods[i], &added_methods[j]))
-                bytes[parsed->methods[i].attributes - MEMBER_HEAD_BYTES + 1] &= ~ACCESS_FINAL;
-        }
-    }
+    for (uint32_t i = 0; i < parsed->method_count; i++)
+        bytes[parsed->methods[i].attributes - MEMBER_HEAD_BYTES + 1] &= ~ACCESS_FINAL;
     return (Bytes){ bytes, parsed->file.length };
 }
 
