@@ -54,15 +54,27 @@ static Extent claim_expected_page(void)
                                                                              : (Extent){};
 }
 
-/* The kernel may take long to find a huge page, which should not be in a pause. Whoever has begun to use the
- * page meanwhile loses nothing. */
+/* Page faults should not be in a pause. Whoever has begun to use the pages meanwhile loses nothing. */
+static void populate(Thread *thread, Extent pages)
+{
+    thread_become_safe(thread);
+    madvise(pages.top, extent_size(pages), MADV_POPULATE_WRITE);
+    thread_become_running(thread);
+}
+
 static void prepare_pages(Thread *thread)
 {
-    for (Extent page; space.resident < nursery.expected && extent_size(page = claim_expected_page());) {
-        thread_become_safe(thread);
-        madvise(page.top, extent_size(page), MADV_POPULATE_WRITE);
-        thread_become_running(thread);
-    }
+    for (Extent page; space.resident < nursery.expected && extent_size(page = claim_expected_page());)
+        populate(thread, page);
+}
+
+/* The pause that starts a marking sets bits all over the bitmap. */
+static void prepare_marks(Thread *thread)
+{
+    uint64_t *words = marking.marks.words;
+    if (words && nursery.expected && collector_expects_marking() && !marking.is_active)
+        populate(thread, (Extent){ (uint8_t *)&words[(size_t)space.first * BITMAP_WORDS_PER_REGION],
+                                   (uint8_t *)&words[(size_t)space.high_water * BITMAP_WORDS_PER_REGION] });
 }
 
 /* Until no marking or compaction is under way. */
@@ -99,6 +111,7 @@ static void *run(void *argument)
     thread_attach(thread);
     for (;;) {
         work(thread, true);
+        prepare_marks(thread);
         if (await_collection(thread, flags.IdleGCDelay, false))
             continue;
         shrink(thread);

@@ -307,7 +307,8 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
 
 void collector_end_pause(Thread *thread)
 {
-    bool has_work = marking.is_active || marking.stale_end > space.first || nursery.expected > space.resident;
+    bool has_work = marking.is_active || marking.stale_end > space.first ||
+                    nursery.expected > space.resident || (nursery.expected && collector.expects_marking);
     bool is_worth_watching = space.resident > REGIONS_WORTH_WATCHING;
     pause_end(thread);
     if (has_work || is_worth_watching)
