@@ -282,14 +282,21 @@ void command_execute(Thread *thread, const char *line, FILE *output)
         command->run(invocation);
 }
 
-/* ---- The DiagnosticCommand bean, which leaves out what writes files ---- */
+/* ---- The DiagnosticCommand bean ---- */
+
+/* What dumps to a file, loads code or opens a port is for the machine's own user. */
+static bool is_for_bean(const Command *command)
+{
+    return !needs_operand(command) && command->run != command_dump_threads &&
+           command->run != command_load_agent && !strstr(command->name, "ManagementAgent");
+}
 
 static Slot command_names(Thread *thread, Arguments)
 {
     const char *names[COUNT_OF(commands)];
     uint32_t count = 0;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!needs_operand(&commands[i]))
+        if (is_for_bean(&commands[i]))
             names[count++] = commands[i].name;
     }
     return result_object(new_string_array(thread, names, count));

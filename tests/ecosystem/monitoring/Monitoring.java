@@ -88,7 +88,7 @@ public class Monitoring {
         ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
         String[] signature = {String[].class.getName()};
         System.out.println("threads: " + server.invoke(commands, "threadPrint", new Object[] {new String[0]}, signature).toString().contains("watchBeans"));
-        System.out.println(server.invoke(commands, "jfrCheck", new Object[] {new String[] {"verbose=true"}}, signature).toString().lines().findFirst().get());
+        System.out.println(server.invoke(commands, "jfrCheck", new Object[] {new String[] {"verbose=false"}}, signature).toString().lines().findFirst().orElse(""));
     }
 
     static void recordRemotely(MBeanServerConnection server) throws Exception {
