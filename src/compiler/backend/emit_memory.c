@@ -91,6 +91,9 @@ void emit_memory_node(Emitter *emitter, const Node *node, Register result)
     case IR_COMPARE_AND_SET ... IR_FETCH_AND_ADD:
         emit_atomic(emitter, node, result);
         break;
+    case IR_LOAD_MASKED ... IR_STORE_MASKED:
+        emit_masked_access(emitter, node, result);
+        break;
     case IR_ADDRESS:
         emit_load_address(assembler, WIDTH_64, result, emitter_address(emitter, node));
         break;

@@ -63,6 +63,17 @@ void emit_vector_access(Emitter *emitter, const Node *node, Register vector, Ope
                     NO_REGISTER, address);
 }
 
+/* Lanes of eight bytes have both halves of their mask set, so one instruction serves both sizes. */
+void emit_masked_access(Emitter *emitter, const Node *node, Register result)
+{
+    bool is_load = node->op == IR_LOAD_MASKED;
+    Operand address = emitter_address(emitter, node);
+    emit_vex(emitter->assembler,
+             PACKED_38 | (node->vector_bytes == VECTOR_BYTES ? ENCODE_256 : 0) | (is_load ? 0x2c : 0x2e),
+             is_load ? result : emitter_register(emitter, node->inputs[2]),
+             emitter_register(emitter, node->inputs[node->input_count - 1]), address);
+}
+
 static void emit_lane_comparison(Emitter *emitter, const Node *node, Register result)
 {
     static const Encoding equal[] = { PACKED | 0x74, PACKED | 0x75, PACKED | 0x76, PACKED_38 | 0x29 };

@@ -117,6 +117,7 @@ void emit_floating_node(Emitter *emitter, const Node *node, Register result);
 void emit_conversion_node(Emitter *emitter, const Node *node, Register result);
 void emit_vector_node(Emitter *emitter, const Node *node, Register result);
 void emit_vector_access(Emitter *emitter, const Node *node, Register vector, Operand address);
+void emit_masked_access(Emitter *emitter, const Node *node, Register result);
 void emit_memory_node(Emitter *emitter, const Node *node, Register result);
 void emit_object_node(Emitter *emitter, const Node *node, Register result);
 

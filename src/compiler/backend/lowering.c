@@ -173,6 +173,18 @@ static Node *fold_unsigned_load(const Lowerer *lowerer, const Node *mask)
     return load;
 }
 
+/* A store keeps only the low bits anyway. */
+static void drop_narrowing(Node *store)
+{
+    for (uint32_t size = kind_size(store->kind); size < sizeof(int32_t);) {
+        const Node *value = store->inputs[2];
+        if (!(value->op == IR_NARROW && kind_size(value->kind) >= size) &&
+            !(value->op == IR_AND && node_equals(value->inputs[1], (INT64_C(1) << size * 8) - 1)))
+            return;
+        store->inputs[2] = value->inputs[0];
+    }
+}
+
 /* Not earlier, since escape analysis can merge a box only with other boxes. */
 static Node *find_cached_box(Graph *graph, const Node *box)
 {
@@ -243,6 +255,8 @@ static void lower_block(Lowerer *lowerer, Block *block)
         node_resolve_inputs(node);
         if (node->op == IR_DIVIDE || node->op == IR_REMAINDER)
             node->replacement = lower_division(lowerer, node);
+        if (node->op == IR_STORE)
+            drop_narrowing(node);
         if (node->op == IR_BOX)
             node->replacement = find_cached_box(lowerer->graph, node);
         if (node->op == IR_AND)

@@ -305,10 +305,10 @@ static uint32_t use_inputs(Selector *selector, const Node *node)
         use_address(selector, node);
         use_stored_value(selector, node->inputs[2]);
         return 0;
-    case IR_COMPARE_AND_SET ... IR_FETCH_AND_ADD:
+    case IR_LOAD_MASKED ... IR_FETCH_AND_ADD:
         use_address(selector, node);
         for (uint32_t i = 2; i < node->input_count; i++)
-            use(selector, node->inputs[i], i == 2);
+            use(selector, node->inputs[i], i == 2 || node->op == IR_STORE_MASKED);
         return 0;
     case IR_NEW_ARRAY:
     case IR_BOX:

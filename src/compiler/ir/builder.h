@@ -97,7 +97,7 @@ Node *build_test(Builder *builder, Test test);
 Node *build_select(Builder *builder, Test test, Node *if_true, Node *if_false);
 Node *build_guard(Builder *builder, Test test, TrapReason reason, FrameState *state);
 
-/* ---- fold.c ---- */
+/* ---- fold.c and fold_tests.c ---- */
 
 /* Returns a simpler value, or null. May rewrite `node` itself into its canonical form. */
 Node *fold_node(Builder *builder, Node *node);

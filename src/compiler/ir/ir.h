@@ -395,7 +395,9 @@ static inline AliasSet node_stores(const Node *node)
 {
     if (node->op >= IR_NEW && node->op <= IR_BOX)
         return alias_set(ALIAS_SESSION);
-    return node->op == IR_STORE || node->op == IR_CALL_LEAF ? alias_set(node->alias) : 0;
+    return node->op == IR_STORE || node->op == IR_STORE_MASKED || node->op == IR_CALL_LEAF
+               ? alias_set(node->alias)
+               : 0;
 }
 
 /* Of an IR_CLASS. */

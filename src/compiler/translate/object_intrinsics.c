@@ -1,18 +1,9 @@
-/* object_intrinsics.c: expanders for classes, identity, cloning and arrays. */
+/* object_intrinsics.c: expanders for classes, identity and arrays. */
 #include "compiler/translate/translator.h"
 
-constexpr float FREQUENT_COPY = 0.2F;
-
-static bool require_non_null(Translator *translator, Call *call, Node *object)
+bool intrinsic_require_non_null(Translator *translator, Call *call, Node *object)
 {
     return intrinsic_require(translator, call, test_negate(translator_is_null(translator, object)));
-}
-
-/* Null if it is not known. */
-static const ClassInfo *known_class_info(Translator *translator, const Node *object)
-{
-    ClassId class = translator_type_of(translator, object).class;
-    return class.index ? oracle_class(translator->oracle, class) : nullptr;
 }
 
 static Node *class_of_mirror(Translator *translator, Node *mirror)
@@ -28,8 +19,8 @@ static Node *class_of_mirror(Translator *translator, Node *mirror)
                                  KIND_INT);
 }
 
-static Node *call_leaf(Translator *translator, Routine routine, Type type, Alias alias, uint32_t count,
-                       Node *const *arguments)
+Node *translate_leaf_call(Translator *translator, Routine routine, Type type, Alias alias, uint32_t count,
+                          Node *const *arguments)
 {
     Node *call = node_create(translator->graph, IR_CALL_LEAF, type, count, arguments);
     call->constant = routine;
@@ -59,7 +50,7 @@ bool expand_is_instance(Translator *translator, Call *call, uint32_t)
 
 bool expand_is_assignable_from(Translator *translator, Call *call, uint32_t)
 {
-    if (!require_non_null(translator, call, call->arguments[1]))
+    if (!intrinsic_require_non_null(translator, call, call->arguments[1]))
         return true;
     Test test = { WHEN_SUBTYPE, class_of_mirror(translator, call->arguments[1]),
                   class_of_mirror(translator, call->arguments[0]) };
@@ -121,7 +112,7 @@ bool expand_allocate_instance(Translator *translator, Call *call, uint32_t)
 
 /* ---- Identity ---- */
 
-static Node *load_status(Translator *translator, Node *object)
+Node *translate_status(Translator *translator, Node *object)
 {
     Node *status =
         access_create(translator, object, graph_int(translator->graph, 0), nullptr, KIND_INT, ALIAS_ANY);
@@ -140,13 +131,13 @@ bool expand_identity_hash(Translator *translator, Call *call, uint32_t)
                              zero);
     if (!translator_is_live(translator))
         return true;
-    Node *hash = build_with_constant(builder, IR_SHIFT_RIGHT_UNSIGNED, load_status(translator, object),
+    Node *hash = build_with_constant(builder, IR_SHIFT_RIGHT_UNSIGNED, translate_status(translator, object),
                                      STATUS_HASH_SHIFT);
     translate_add_outcome_at(translator, call->outcomes,
                              translate_fork(translator, (Test){ WHEN_NOT_EQUAL, hash, zero }, 0.99F), hash);
     return intrinsic_return(
         translator, call,
-        call_leaf(translator, ROUTINE_ASSIGN_HASH, TYPE_INT, ALIAS_NONE, NODE_LIST(object)));
+        translate_leaf_call(translator, ROUTINE_ASSIGN_HASH, TYPE_INT, ALIAS_NONE, NODE_LIST(object)));
 }
 
 bool expand_refers_to(Translator *translator, Call *call, uint32_t)
@@ -159,160 +150,13 @@ bool expand_refers_to(Translator *translator, Call *call, uint32_t)
     return intrinsic_return(translator, call, build_test(&translator->builder, test));
 }
 
-/* ---- Copying ---- */
-
-static Node *element_address(Translator *translator, Node *array, Node *index, Kind kind)
-{
-    Node *address = access_create_element(translator, array, index, nullptr, kind);
-    address->op = IR_ADDRESS;
-    address->type = TYPE_LONG;
-    address->range = range_of_type(TYPE_LONG);
-    return builder_add(&translator->builder, address);
-}
-
-typedef struct {
-    Node *source;
-    Node *source_index;
-    Node *target;
-    Node *target_index;
-    Node *count;
-} Copy;
-
-/* Without the barrier, so references may go only into an array that has just been made. */
-static void copy_elements(Translator *translator, Copy copy, Kind kind)
-{
-    Builder *builder = &translator->builder;
-    Node *size = build_with_constant(
-        builder, IR_MULTIPLY, build_unary(builder, IR_ZERO_EXTEND, TYPE_LONG, copy.count), kind_size(kind));
-    Node *to = element_address(translator, copy.target, copy.target_index, kind);
-    Node *from = element_address(translator, copy.source, copy.source_index, kind);
-    call_leaf(translator, ROUTINE_COPY_SPARINGLY, TYPE_VOID, alias_of_array(kind), NODE_LIST(to, from, size));
-}
-
-static Node *clone_instance(Translator *translator, Node *original, ClassId class)
-{
-    Builder *builder = &translator->builder;
-    Node *copy = translate_new_instance(translator, class);
-    for (uint32_t offset = sizeof(Object); offset < copy->constant; offset++) {
-        const FieldInfo *field = ORACLE_ASK(translator->oracle, FieldInfo, FIELD_AT, class.index, offset);
-        if (!field->is_resolved)
-            continue;
-        Node *value = builder_add(builder, access_create_field(translator, original, field, nullptr));
-        builder_add(builder, access_create_field(translator, copy, field, value));
-        offset += kind_size(field->kind) - 1;
-    }
-    return copy;
-}
-
-bool expand_clone(Translator *translator, Call *call, uint32_t)
-{
-    constexpr uint32_t INSTANCE_SIZE_LIMIT = 160;
-    Node *original = call->arguments[0];
-    ObjectType type = translator_type_of(translator, original);
-    const ClassInfo *info = known_class_info(translator, original);
-    if (info && info->shape >= SHAPE_PRIMITIVE_ARRAY) {
-        Node *length = build_unary(&translator->builder, IR_LENGTH, TYPE_INT, original);
-        Node *copy = translate_new_array(translator, translate_class_of(translator, original),
-                                         info->element_kind, length);
-        Node *zero = graph_int(translator->graph, 0);
-        copy->object = (ObjectType){ type.class, type.is_exact, true };
-        copy_elements(translator, (Copy){ original, zero, copy, zero, length }, info->element_kind);
-        return intrinsic_return(translator, call, copy);
-    }
-    if (!info || info->instance_size > INSTANCE_SIZE_LIMIT ||
-        !ORACLE_ASK(translator->oracle, Number, IS_PLAINLY_CLONEABLE, type.class.index)->value)
-        return false;
-    if (!type.is_exact &&
-        oracle_sole_concrete_subtype(translator->oracle, type.class).index != type.class.index)
-        return false;
-    Test is_as_known = { WHEN_EQUAL, translate_class_of(translator, original),
-                         graph_class(translator->graph, type.class) };
-    return !intrinsic_require(translator, call, is_as_known) ||
-           intrinsic_return(translator, call, clone_instance(translator, original, type.class));
-}
-
-static bool require_span(Translator *translator, Call *call, Node *array, Node *index, Node *count)
-{
-    if (!translator_is_live(translator))
-        return false;
-    Builder *builder = &translator->builder;
-    Node *length = build_unary(builder, IR_LENGTH, TYPE_INT, array);
-    return intrinsic_require(translator, call, (Test){ WHEN_BELOW_EQUAL, index, length }) &&
-           intrinsic_require(
-               translator, call,
-               (Test){ WHEN_BELOW_EQUAL, count, build_binary(builder, IR_SUBTRACT, length, index) });
-}
-
-static void copy_if_in_range(Translator *translator, Call *call, Copy copy, Kind kind)
-{
-    if (require_span(translator, call, copy.source, copy.source_index, copy.count) &&
-        require_span(translator, call, copy.target, copy.target_index, copy.count))
-        copy_elements(translator, copy, kind);
-    intrinsic_return(translator, call, nullptr);
-}
-
-static bool require_class(Translator *translator, Call *call, Node *object, ClassId class)
-{
-    return require_non_null(translator, call, object) &&
-           intrinsic_require(translator, call,
-                             (Test){ WHEN_EQUAL, translate_class_of(translator, object),
-                                     graph_class(translator->graph, class) });
-}
-
-/* Goes on where the arrays differ in class, or the target needs the barrier. */
-static void copy_plain_references(Translator *translator, Call *call, Copy copy)
-{
-    Graph *graph = translator->graph;
-    if (!require_non_null(translator, call, copy.source) || !require_non_null(translator, call, copy.target))
-        return;
-    OutcomeVector others = {};
-    Test differ = { WHEN_NOT_EQUAL, translate_class_of(translator, copy.source),
-                    translate_class_of(translator, copy.target) };
-    translate_add_outcome_at(translator, &others, translate_fork(translator, differ, 0.1F), nullptr);
-    if (translator_is_live(translator)) {
-        Node *status = load_status(translator, copy.target);
-        Test is_old = { WHEN_NOT_EQUAL,
-                        build_with_constant(&translator->builder, IR_AND, status, STATUS_UNLOGGED),
-                        graph_int(graph, 0) };
-        translate_add_outcome_at(translator, &others, translate_fork(translator, is_old, 0.1F), nullptr);
-        copy_if_in_range(translator, call, copy, KIND_REFERENCE);
-    }
-    translate_join(translator, &others);
-}
-
-bool expand_array_copy(Translator *translator, Call *call, uint32_t)
-{
-    Copy copy = { call->arguments[0], call->arguments[1], call->arguments[2], call->arguments[3],
-                  call->arguments[4] };
-    const ClassInfo *info = known_class_info(translator, copy.source);
-    if (!info || info->shape < SHAPE_PRIMITIVE_ARRAY)
-        info = known_class_info(translator, copy.target);
-    if (info && info->shape == SHAPE_PRIMITIVE_ARRAY) {
-        ClassId class = oracle_primitive_array_class(translator->oracle, info->element_kind);
-        if (require_class(translator, call, copy.source, class) &&
-            require_class(translator, call, copy.target, class))
-            copy_if_in_range(translator, call, copy, info->element_kind);
-        return true;
-    }
-    Alias alias = info && info->shape == SHAPE_REFERENCE_ARRAY ? alias_of_array(KIND_REFERENCE) : ALIAS_ANY;
-    if (alias != ALIAS_ANY && translator->builder.block->frequency > FREQUENT_COPY)
-        copy_plain_references(translator, call, copy);
-    if (!translator_is_live(translator))
-        return true;
-    Node *has_copied =
-        call_leaf(translator, ROUTINE_TRY_ARRAY_COPY, TYPE_INT, alias, call->argument_count, call->arguments);
-    intrinsic_require(translator, call,
-                      (Test){ WHEN_NOT_EQUAL, has_copied, graph_int(translator->graph, 0) });
-    return intrinsic_return(translator, call, nullptr);
-}
-
 /* ---- Arrays ---- */
 
 bool expand_new_array(Translator *translator, Call *call, uint32_t)
 {
     Graph *graph = translator->graph;
     Node *length = call->arguments[1];
-    if (!require_non_null(translator, call, call->arguments[0]) ||
+    if (!intrinsic_require_non_null(translator, call, call->arguments[0]) ||
         !intrinsic_require(translator, call, (Test){ WHEN_GREATER_EQUAL, length, graph_int(graph, 0) }))
         return true;
     Node *component = class_of_mirror(translator, call->arguments[0]);
@@ -343,7 +187,7 @@ bool expand_new_array(Translator *translator, Call *call, uint32_t)
 bool expand_get_length(Translator *translator, Call *call, uint32_t)
 {
     Node *array = call->arguments[0];
-    if (!require_non_null(translator, call, array))
+    if (!intrinsic_require_non_null(translator, call, array))
         return true;
     Node *shape = translate_class_field(translator, translate_class_of(translator, array),
                                         offsetof(ClassHead, shape), KIND_BYTE);
@@ -361,7 +205,7 @@ bool expand_get_length(Translator *translator, Call *call, uint32_t)
 /* Its callers have checked the index. */
 bool expand_utf16_access(Translator *translator, Call *call, uint32_t argument)
 {
-    if (!require_non_null(translator, call, call->arguments[0]))
+    if (!intrinsic_require_non_null(translator, call, call->arguments[0]))
         return true;
     Node *value = argument == IR_STORE ? call->arguments[2] : nullptr;
     Node *access =

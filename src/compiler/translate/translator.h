@@ -216,6 +216,7 @@ Node *access_create(Translator *translator, Node *base, Node *index, Node *value
 Node *access_create_field(Translator *translator, Node *object, const FieldInfo *field, Node *value);
 Node *access_create_element(Translator *translator, Node *array, Node *index, Node *value, Kind kind);
 Node *access_create_raw(Translator *translator, Node *base, Node *offset, Node *value, Kind kind);
+Alias translate_raw_alias(Translator *translator, const Node *base);
 void translate_fence(Translator *translator, Fence fence);
 
 Node *translate_class_of(Translator *translator, Node *object);
@@ -250,6 +251,13 @@ bool intrinsic_expand(Translator *translator, Call *call, Intrinsic intrinsic);
 
 /* Takes the slow path unless the test holds. Returns whether execution goes on. */
 bool intrinsic_require(Translator *translator, Call *call, Test test);
+
+bool intrinsic_require_non_null(Translator *translator, Call *call, Node *object);
+Node *translate_leaf_call(Translator *translator, Routine routine, Type type, Alias alias, uint32_t count,
+                          Node *const *arguments);
+
+/* The status word of the object's header. */
+Node *translate_status(Translator *translator, Node *object);
 
 /* Always true. */
 bool intrinsic_return(Translator *translator, Call *call, Node *value);

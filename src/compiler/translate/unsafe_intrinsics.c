@@ -18,15 +18,20 @@ static void add_landmark(Translator *translator, Node *access)
                     { !activation->caller, activation->method.index, (uint16_t)activation->bci });
 }
 
-Node *access_create_raw(Translator *translator, Node *base, Node *offset, Node *value, Kind kind)
+Alias translate_raw_alias(Translator *translator, const Node *base)
 {
     ObjectType type = translator_type_of(translator, base);
     const ClassInfo *info =
         type.class.index && type.is_non_null ? oracle_class(translator->oracle, type.class) : nullptr;
-    Alias alias = node_equals(base, 0) ? ALIAS_NATIVE : ALIAS_ANY;
     if (info && info->shape >= SHAPE_PRIMITIVE_ARRAY)
-        alias = alias_of_array(info->element_kind);
-    Node *access = access_create(translator, base, offset, value, kind, alias);
+        return alias_of_array(info->element_kind);
+    return node_equals(base, 0) ? ALIAS_NATIVE : ALIAS_ANY;
+}
+
+Node *access_create_raw(Translator *translator, Node *base, Node *offset, Node *value, Kind kind)
+{
+    Node *access =
+        access_create(translator, base, offset, value, kind, translate_raw_alias(translator, base));
     access->flags |= NODE_PINNED;
     add_landmark(translator, access);
     return access;

@@ -232,6 +232,23 @@ bool expand_vector_access(Translator *translator, Call *call, uint32_t argument)
     return value ? intrinsic_return(translator, call, nullptr) : return_box(species, access);
 }
 
+/* (class, mask class, element, length, base, offset, is segment, the vector if it is a store, mask, ...) */
+bool expand_masked_access(Translator *translator, Call *call, uint32_t argument)
+{
+    Species species = species_at(translator, call, 0, 2);
+    Species masks = species_at(translator, call, 1, 2);
+    if (!species.class.index || !masks.class.index || kind_size(species.lane) < sizeof(int32_t))
+        return false;
+    bool is_load = argument == IR_LOAD_MASKED;
+    Node *inputs[] = { call->arguments[4], call->arguments[5], unbox(is_load ? masks : species, 7),
+                       is_load ? nullptr : unbox(masks, 8) };
+    Node *access = node_create(translator->graph, (Operation)argument, is_load ? TYPE_VECTOR : TYPE_VOID,
+                               is_load ? 3 : 4, inputs);
+    access->alias = translate_raw_alias(translator, inputs[0]);
+    add(species, access);
+    return is_load ? return_box(species, access) : intrinsic_return(translator, call, nullptr);
+}
+
 /* (operation, class, mask class, element, length, vector, mask, fallback) -> the result's bits */
 bool expand_vector_reduction(Translator *translator, Call *call, uint32_t)
 {

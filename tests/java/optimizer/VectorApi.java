@@ -71,6 +71,18 @@ public class VectorApi {
         return sum;
     }
 
+    static long maskedTail() {
+        float[] result = new float[SIZE - 3];
+        long[] copies = new long[SIZE];
+        for (int i = 0; i < result.length; i += FLOATS.length()) {
+            VectorMask<Float> inside = FLOATS.indexInRange(i, result.length);
+            FloatVector.fromArray(FLOATS, floats, i + 3, inside).add(1).intoArray(result, i, inside);
+            LongVector wide = LongVector.fromArray(LongVector.SPECIES_256, longs, i);
+            wide.intoArray(copies, i, wide.lt(0));
+        }
+        return Arrays.hashCode(result) + Arrays.hashCode(copies);
+    }
+
     static boolean staysTheSame(LongSupplier kernel, int rounds) {
         long first = kernel.getAsLong();
         for (int round = 0; round < rounds; round++) {
@@ -86,6 +98,7 @@ public class VectorApi {
         System.out.println(staysTheSame(VectorApi::arithmetic, 400)); // expect: true
         System.out.println(staysTheSame(VectorApi::widening, 400)); // expect: true
         System.out.println(staysTheSame(VectorApi::wideAndShort, 400)); // expect: true
+        System.out.println(staysTheSame(VectorApi::maskedTail, 400)); // expect: true
         surpriseAt = 40;
         dotProduct();
         Object afterDeoptimizing = kept;
