@@ -7,7 +7,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.proc>full</maven.compiler.proc>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <mockito>${settings.localRepository}/org/mockito/mockito-core/5.20.0/mockito-core-5.20.0.jar</mockito>
+    <mockito.option>-javaagent:${settings.localRepository}/org/mockito/mockito-core/5.20.0/mockito-core-5.20.0.jar</mockito.option>
   </properties>
   <dependencies>
     <dependency><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId><version>1.18.42</version></dependency>
@@ -22,7 +22,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.3</version>
-        <configuration><argLine>@{argLine} -javaagent:${mockito}</argLine></configuration>
+        <configuration><argLine>@{argLine} ${mockito.option}</argLine></configuration>
       </plugin>
       <plugin>
         <groupId>org.jacoco</groupId>
