@@ -5,6 +5,7 @@
 #include "jdk/reflection.h"
 #include "jdk/support.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 #include "sync/monitor.h"
 
 struct JNINativeInterface_ jni_functions;
@@ -208,12 +209,26 @@ static jobject to_reflected_field(JNIEnv *env, jclass, jfieldID field, jboolean)
     return object_to_jni(thread, reflect_field(thread, (Field *)field));
 }
 
+/* The method itself, or the native one that an agent has made it wrap. */
+static Method *find_native(const Class *class, const JNINativeMethod *native)
+{
+    Method *method = class_find_method(class, symbol_of(native->name), symbol_of(native->signature));
+    if (!method || (method->access & ACCESS_NATIVE))
+        return method;
+    for (uint32_t i = 0; i < method->holder->method_count; i++) {
+        Method *other = &method->holder->methods[i];
+        if ((other->access & ACCESS_NATIVE) && agents_outermost_wrapper(other) == method)
+            return other;
+    }
+    return method;
+}
+
 static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *natives, jint count)
 {
     ENTER_VM(env);
     const Class *class = class_of_jni(mirror);
     for (const JNINativeMethod *native = natives; native < natives + count; native++) {
-        Method *method = class_find_method(class, symbol_of(native->name), symbol_of(native->signature));
+        Method *method = find_native(class, native);
         if (!method || !(method->access & ACCESS_NATIVE)) {
             SCRATCH_ARENA(arena);
             throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "Method %s.%s%s %s",

@@ -89,7 +89,7 @@ static NativeFunction find_exported(Thread *thread, const Method *method, const 
     return function || thread_has_exception(thread) ? function : agents_find_function(name);
 }
 
-static NativeFunction link_native(Thread *thread, Method *method)
+static NativeFunction find_by_name(Thread *thread, const Method *method)
 {
     SCRATCH_ARENA(scratch);
     const Symbol *class = method->holder->name;
@@ -103,6 +103,16 @@ static NativeFunction link_native(Thread *thread, Method *method)
         function = find_exported(thread, method,
                                  arena_format(&scratch, "%s__%s", name, mangle(&scratch, parameters)));
     }
+    return function;
+}
+
+static NativeFunction link_native(Thread *thread, Method *method)
+{
+    SCRATCH_ARENA(scratch);
+    NativeFunction function = find_by_name(thread, method);
+    const Method *wrapper = agents_outermost_wrapper(method);
+    if (!function && wrapper != method && !thread_has_exception(thread))
+        function = find_by_name(thread, wrapper);
     LOG(JNI_RESOLVE, DEBUG, "[Dynamic-linking native method %s.%s ... %s]",
         class_external_name(&scratch, method->holder), method->name->text, function ? "JNI" : "not found");
     if (function && AGENT_WANTS(NATIVE_METHOD_BIND))
@@ -197,7 +207,8 @@ Slot native_call(Thread *thread, Method *method, Slot *first_argument)
     HANDLE_SCOPE(thread);
     MethodBody *body = method->body;
     if (UNLIKELY(!body->builtin)) {
-        BuiltinFunction builtin = method->holder->loader == boot_loader ? find_builtin(method) : nullptr;
+        BuiltinFunction builtin =
+            method->holder->loader == boot_loader ? find_builtin(agents_outermost_wrapper(method)) : nullptr;
         body->builtin = (NativeFunction)(builtin ? builtin : call_through_jni);
     }
     Slot result = ((BuiltinFunction)body->builtin)(thread, (Arguments){ first_argument });

@@ -120,6 +120,7 @@ static jvmtiError dispose(jvmtiEnv *env)
 {
     Environment *environment = environment_of(env);
     TRY(agent_threads_forget_environment(environment));
+    functions.SetNativeMethodPrefix(env, nullptr);
     environment->is_in_use = false;
     return JVMTI_ERROR_NONE;
 }
@@ -127,9 +128,9 @@ static jvmtiError dispose(jvmtiEnv *env)
 static void fill_functions(void)
 {
     void (*const subjects[])(jvmtiInterface_1 *) = {
-        general_fill,      classes_fill,        members_fill, modules_fill,     redefinition_fill,
-        thread_facts_fill, thread_control_fill, frames_fill,  breakpoints_fill, raw_monitors_fill,
-        tags_fill,         heap_walks_fill,     notices_fill
+        general_fill,      classes_fill,        members_fill, modules_fill,        redefinition_fill,
+        thread_facts_fill, thread_control_fill, frames_fill,  breakpoints_fill,    raw_monitors_fill,
+        tags_fill,         heap_walks_fill,     notices_fill, native_prefixes_fill
     };
     for (size_t i = 0; i < COUNT_OF(subjects); i++)
         subjects[i](&functions);

@@ -23,6 +23,7 @@ typedef struct {
     _Atomic EventSet events; /* those that it wants of every thread */
     const void *storage;
     ObjectTable tags;
+    VECTOR(char *) prefixes; /* of wrapped native methods */
 } Environment;
 
 extern Environment environments[ENVIRONMENT_LIMIT];
@@ -45,6 +46,7 @@ void breakpoints_fill(jvmtiInterface_1 *table);
 void raw_monitors_fill(jvmtiInterface_1 *table);
 void tags_fill(jvmtiInterface_1 *table);
 void heap_walks_fill(jvmtiInterface_1 *table);
+void native_prefixes_fill(jvmtiInterface_1 *table);
 void notices_fill(jvmtiInterface_1 *table);
 
 /* Returns JVMTI_ERROR_<error> from the enclosing function, unless the condition holds. */

@@ -132,16 +132,6 @@ static jvmtiError refuse_extension(jvmtiEnv *, jint, jvmtiExtensionEvent)
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
 }
 
-static jvmtiError refuse_prefix(jvmtiEnv *, const char *)
-{
-    return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
-}
-
-static jvmtiError refuse_prefixes(jvmtiEnv *, jint, char **)
-{
-    return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
-}
-
 void general_fill(jvmtiInterface_1 *table)
 {
     table->Allocate = allocate;
@@ -164,6 +154,4 @@ void general_fill(jvmtiInterface_1 *table)
     table->GetExtensionFunctions = list_no_functions;
     table->GetExtensionEvents = list_no_events;
     table->SetExtensionEventCallback = refuse_extension;
-    table->SetNativeMethodPrefix = refuse_prefix;
-    table->SetNativeMethodPrefixes = refuse_prefixes;
 }

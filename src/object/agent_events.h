@@ -49,6 +49,9 @@ void agents_note_class_prepared(Thread *thread, const Class *class);
 NativeFunction agents_find_function(const char *name);
 NativeFunction agents_bind_native(Thread *thread, Method *method, NativeFunction function);
 
+/* The method whose name a native one had before agents wrapped it, or else itself. No safepoint. */
+const Method *agents_outermost_wrapper(const Method *method);
+
 /* ---- Threads. Call these whenever agents_exist. ---- */
 
 void agents_note_thread_start(Thread *thread);

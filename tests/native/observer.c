@@ -94,6 +94,17 @@ JNIEXPORT jboolean Java_Observed_hasHeardAll(JNIEnv *, jclass)
     return freed && compiled;
 }
 
+static jint registered(JNIEnv *, jclass)
+{
+    return 20;
+}
+
+JNIEXPORT jint Java_Observed_linked(JNIEnv *env, jclass class)
+{
+    (*env)->RegisterNatives(env, class, &(JNINativeMethod){ "registered", "()I", (void *)registered }, 1);
+    return 10;
+}
+
 JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *, void *)
 {
     static const jvmtiEvent events[] = {
@@ -115,6 +126,7 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *, void *)
     jvmtiError error = JVMTI(AddCapabilities, &all) | JVMTI(SetEventCallbacks, &callbacks, sizeof callbacks);
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)
         error |= JVMTI(SetEventNotificationMode, JVMTI_ENABLE, events[i], nullptr);
+    error |= JVMTI(SetNativeMethodPrefixes, 3, (char *[]){ "one_", "unused_", "two_" });
     return (jint)error;
 }
 

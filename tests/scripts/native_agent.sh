@@ -12,6 +12,13 @@ public class Observed {
     static native void trace(Thread thread, boolean isOn);
     static native boolean hasHeardAll();
 
+    // As two agents would leave them.
+    static int linked() { return one_linked() + 1; }
+    static int one_linked() { return two_one_linked() + 1; }
+    static native int two_one_linked();
+    static int registered() { return two_registered() + 1; }
+    static native int two_registered();
+
     static int fibonacci(int n) {
         return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
     }
@@ -34,7 +41,7 @@ public class Observed {
         }
         Thread.startVirtualThread(Thread::yield).join();
         System.gc();
-        System.out.println(countInstances() + " instances");
+        System.out.println(countInstances() + " instances, wrapped " + linked() + " " + registered());
         while (!hasHeardAll()) Thread.sleep(10);
         sink = kept;
     }
@@ -42,6 +49,6 @@ public class Observed {
 JAVA
 "$javac" Observed.java
 compile_c -shared -o observer.so "$project/tests/native/observer.c"
-expect 0 "2 instances
+expect 0 "2 instances, wrapped 12 21
 15 entries, 8 returned one, samples fair, collections seen, freed 40, 1 wait, 1 virtual" \
     "$java" -agentpath:"$PWD/observer.so" --enable-native-access=ALL-UNNAMED Observed

@@ -11,7 +11,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Fills baskets and checks them out, and checks every reply. Arguments: the port, and for how many seconds. */
+/**
+ * Fills baskets and checks them out, and checks every reply. Arguments: the port, for how many seconds, and perhaps how
+ * many requests to send in each.
+ */
 public class Customers {
     static final int CONNECTIONS = 4;
     static final AtomicLong VISITS = new AtomicLong();
@@ -53,12 +56,17 @@ public class Customers {
         return basket;
     }
 
-    static long requestsIn(long milliseconds) throws Exception {
+    static long requestsIn(long milliseconds, long rate) throws Exception {
         long before = REQUESTS.get();
         long deadline = System.nanoTime() + milliseconds * 1_000_000;
         Callable<Void> customer = () -> {
             while (System.nanoTime() < deadline) {
-                visit();
+                long elapsed = milliseconds - (deadline - System.nanoTime()) / 1_000_000;
+                if (REQUESTS.get() - before <= elapsed * rate / 1000) {
+                    visit();
+                } else {
+                    Thread.sleep(10);
+                }
             }
             return null;
         };
@@ -73,8 +81,9 @@ public class Customers {
     public static void main(String[] arguments) throws Exception {
         origin = "http://127.0.0.1:" + arguments[0];
         long half = Math.max(1, Long.parseLong(arguments[1])) * 500;
+        long rate = arguments.length > 2 ? Long.parseLong(arguments[2]) : Integer.MAX_VALUE;
         System.out.println(visit());
-        requestsIn(half);
-        System.out.println("measured " + requestsIn(half) * 1000 / half + " requests a second in the second half");
+        requestsIn(half, rate);
+        System.out.println("measured " + requestsIn(half, rate) * 1000 / half + " requests a second in the second half");
     }
 }

@@ -13,5 +13,10 @@ until [[ -s application.port ]]; do
     sleep 0.1
 done
 echo "measured $SECONDS seconds to start"
-java shop.Customers "$(cat application.port)" "$LOAD_SECONDS"
-echo "measured $(($(ps -o rss= -p $server) / 1024)) MB resident at the end"
+
+# First at a rate that both VMs can keep, to compare their memory; then as fast as the server answers.
+for load in "$((LOAD_SECONDS / 5)) 200" "$LOAD_SECONDS"; do
+    # shellcheck disable=SC2086
+    java shop.Customers "$(cat application.port)" $load
+    echo "measured $(($(ps -o rss= -p $server) / 1024)) MB resident"
+done
