@@ -37,13 +37,14 @@ static const QuestionShape shapes[] = {
     [ASK_BOX] = { { CLASS }, { OBJECT }, false },
     [ASK_REFERENT_OFFSET] = {},
     [ASK_IS_PLAINLY_CLONEABLE] = { { CLASS }, {}, false },
+    [ASK_REPORTS_THROWS] = {},
 };
 
 #define QUESTION(NAME, name, Answer, ...) static_assert(sizeof(Answer) <= ANSWER_WORDS * sizeof(uint64_t));
 #include "compiler/questions.def"
 #undef QUESTION
 
-static_assert(QUESTION_COUNT == 31, "a new question needs a shape, and a case in gist_of_answer");
+static_assert(QUESTION_COUNT == 32, "a new question needs a shape, and a case in gist_of_answer");
 
 Fingerprint stored_code_key(Fingerprint method_key, uint32_t version)
 {
@@ -147,6 +148,7 @@ Gist gist_of_answer(QuestionKind kind, const void *answer)
     case ASK_IS_SUBTYPE:
     case ASK_MIRROR_CLASS_OFFSET:
     case ASK_REFERENT_OFFSET:
+    case ASK_REPORTS_THROWS:
         return (Gist){ {}, number, true };
     default:
         return (Gist){ { shapes[kind].ids[0] ? number : 0 }, 0, number && !shapes[kind].is_hint };

@@ -5,6 +5,7 @@
 #include "heap/heap.h"
 #include "link/loader.h"
 #include "link/resolve.h"
+#include "object/agent_events.h"
 
 Class *live_declared_class(const Class *user, const char *descriptor)
 {
@@ -139,6 +140,11 @@ void answer_referent_offset(LiveOracle *, const uint32_t *, Number *answer)
 {
     static KnownField referent = KNOWN_FIELD("java/lang/ref/Reference", "referent");
     answer->value = known_offset(&referent);
+}
+
+void answer_reports_throws(LiveOracle *, const uint32_t *, Number *answer)
+{
+    answer->value = AGENT_WANTS(EXCEPTION);
 }
 
 void answer_is_plainly_cloneable(LiveOracle *live, const uint32_t *arguments, Number *answer)

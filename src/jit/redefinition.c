@@ -84,6 +84,25 @@ void jit_forget_method_code(const Method *method)
     code_invalidate_in_pause();
 }
 
+static bool may_catch(const InstalledCode *code)
+{
+    VECTOR_FOR_EACH (source, &code->sources) {
+        const MethodBody *body = method_widen(*source)->body;
+        if (!body || body->code.handler_count)
+            return true;
+    }
+    return false;
+}
+
+void jit_forget_catching_code(void)
+{
+    VECTOR_FOR_EACH (code, &all_code) {
+        if (code_is_optimized(*code) && may_catch(*code))
+            code_condemn(*code, "debugged");
+    }
+    code_invalidate_in_pause();
+}
+
 void jit_forget_running_code(const FrameAnchor *top)
 {
     for (StackWalker walker = walker_start(top); walker_next_frame(&walker);) {

@@ -3,6 +3,7 @@
 #include "jvmti/agents.h"
 #include "link/resolve.h"
 #include "link/versions.h"
+#include "object/upcalls.h"
 
 constexpr uint32_t CAPABILITY_WORDS = sizeof(jvmtiCapabilities) / sizeof(uint32_t);
 
@@ -105,6 +106,15 @@ static EventSet permitted_events(const jvmtiCapabilities *can)
     return events;
 }
 
+static jvmtiError reveal_throws(void)
+{
+    ENTER_FOR_AGENT();
+    jit_begin_quiet_pause(thread);
+    jit_forget_catching_code();
+    pause_end(thread);
+    return JVMTI_ERROR_NONE;
+}
+
 static jvmtiError set_notification_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event, jthread subject,
                                         ...)
 {
@@ -113,7 +123,11 @@ static jvmtiError set_notification_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmt
     EventSet bit = (EventSet)1 << (event - JVMTI_MIN_EVENT_TYPE_VAL);
     REQUIRE(mode != JVMTI_ENABLE || (bit & permitted_events(&environment->capabilities)),
             MUST_POSSESS_CAPABILITY);
-    return agent_threads_switch_events(environment, subject, bit, mode == JVMTI_ENABLE);
+    bool was_hearing_throws = AGENT_WANTS(EXCEPTION);
+    TRY(agent_threads_switch_events(environment, subject, bit, mode == JVMTI_ENABLE));
+    bool starts_hearing =
+        !was_hearing_throws && AGENT_WANTS(EXCEPTION) && current_thread && agent_phase != JVMTI_PHASE_ONLOAD;
+    return starts_hearing ? reveal_throws() : JVMTI_ERROR_NONE;
 }
 
 static jvmtiError dispose(jvmtiEnv *env)

@@ -175,6 +175,9 @@ void jit_begin_quiet_pause(Thread *thread);
 void jit_forget_code_of(const Class *class, const Class *old);
 void jit_forget_method_code(const Method *method);
 
+/* In such a pause: invalidates the code that may catch its own exceptions without the VM's knowledge. */
+void jit_forget_catching_code(void);
+
 /* In any pause: invalidates the code that has a frame on the stack. */
 void jit_forget_running_code(const FrameAnchor *top);
 

@@ -94,6 +94,19 @@ JNIEXPORT jboolean Java_Observed_hasHeardAll(JNIEnv *, jclass)
     return freed && compiled;
 }
 
+static jint throws;
+
+static void note_throw(jvmtiEnv *, JNIEnv *, jthread, jmethodID, jlocation, jobject, jmethodID, jlocation)
+{
+    throws++;
+}
+
+JNIEXPORT jint Java_Observed_countThrows(JNIEnv *, jclass)
+{
+    JVMTI(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_EXCEPTION, nullptr);
+    return throws;
+}
+
 static jint registered(JNIEnv *, jclass)
 {
     return 20;
@@ -114,6 +127,7 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *, void *)
     };
     jvmtiEventCallbacks callbacks = { .MethodEntry = note_entry,
                                       .MethodExit = note_exit,
+                                      .Exception = note_throw,
                                       .SampledObjectAlloc = note_sample,
                                       .GarbageCollectionFinish = note_collection,
                                       .ObjectFree = note_freed,

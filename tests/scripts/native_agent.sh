@@ -10,6 +10,7 @@ public class Observed {
     static native int countInstances();
     static native void tag(Object object, long tag);
     static native void trace(Thread thread, boolean isOn);
+    static native int countThrows();
     static native boolean hasHeardAll();
 
     // As two agents would leave them.
@@ -23,6 +24,23 @@ public class Observed {
         return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
     }
 
+    static int divide(int divisor) {
+        try {
+            if (divisor < 0) throw new IllegalStateException();
+            return 1 / divisor;
+        } catch (RuntimeException e) {
+            return 0;
+        }
+    }
+
+    // Optimized code must report them too, whether it was compiled before they were wanted or after.
+    static int throwsHeard() {
+        for (int i = 0; i < 60_000; i++) divide(i % 3 - 1);
+        countThrows();
+        for (int i = 0; i < 60_000; i++) divide(i % 3 - 1);
+        return countThrows();
+    }
+
     static void allocate() {
         for (int i = 0; i < 100_000; i++) sink = new byte[1024];
     }
@@ -33,6 +51,7 @@ public class Observed {
         fibonacci(5);
         trace(Thread.currentThread(), false);
         allocate();
+        System.out.println(throwsHeard() + " throws");
         Object[] kept = {new Observed(), new Observed()};
         tag(kept, 1);
         tag(new Observed(), 40);
@@ -49,6 +68,7 @@ public class Observed {
 JAVA
 "$javac" Observed.java
 compile_c -shared -o observer.so "$project/tests/native/observer.c"
-expect 0 "2 instances, wrapped 12 21
+expect 0 "40000 throws
+2 instances, wrapped 12 21
 15 entries, 8 returned one, samples fair, collections seen, freed 40, 1 wait, 1 virtual" \
-    "$java" -agentpath:"$PWD/observer.so" --enable-native-access=ALL-UNNAMED Observed
+    "$java" -Xbatch -agentpath:"$PWD/observer.so" --enable-native-access=ALL-UNNAMED Observed

@@ -22,12 +22,23 @@ static bool has_handler(const Activation *activation)
     return false;
 }
 
-/* Whether an exception has been seen to get from here to a method that may catch it. */
-static bool expects_exception(const Translator *translator, bool is_sure_to_throw)
+static const Activation *first_catcher(const Translator *translator)
 {
     const Activation *catcher = translator->activation;
     while (catcher && !has_handler(catcher))
         catcher = catcher->caller;
+    return catcher;
+}
+
+static bool must_throw_through_vm(Translator *translator)
+{
+    return first_catcher(translator) && ORACLE_ASK(translator->oracle, Number, REPORTS_THROWS, 0)->value;
+}
+
+/* Whether an exception has been seen to get from here to a method that may catch it. */
+static bool expects_exception(const Translator *translator, bool is_sure_to_throw)
+{
+    const Activation *catcher = first_catcher(translator);
     if (!catcher)
         return false;
     return is_sure_to_throw || !translator->graph->speculates ||
@@ -214,7 +225,8 @@ bool translate_check(Translator *translator, Test test, TrapReason reason, Routi
         return translator_is_live(translator);
     }
     Block *passes = translate_fork(translator, test, 1 - RARELY * 10);
-    if (translator_is_live(translator) && !skip_exception(translator, routine)) {
+    if (translator_is_live(translator) &&
+        (must_throw_through_vm(translator) || !skip_exception(translator, routine))) {
         add_call(translator, create_routine_call(translator, routine, KIND_VOID, count, arguments),
                  RESUME_REEXECUTE, true);
         end_unreachable(translator);
@@ -231,6 +243,13 @@ bool translate_null_check(Translator *translator, Node *object)
 
 void translate_throw(Translator *translator, Node *exception)
 {
-    if (translate_null_check(translator, exception))
+    if (!translate_null_check(translator, exception))
+        return;
+    if (!must_throw_through_vm(translator)) {
         dispatch_exception(translator, exception);
+        return;
+    }
+    add_call(translator, create_routine_call(translator, ROUTINE_THROW, KIND_VOID, NODE_LIST(exception)),
+             RESUME_AFTER_ROUTINE, true);
+    end_unreachable(translator);
 }
