@@ -41,14 +41,18 @@ add_library(pure STATIC ${pure_sources})
 target_link_libraries(pure PUBLIC m)
 
 # The disassembler is loaded only when it is needed, by its file's name.
-find_library(zydis Zydis REQUIRED)
+find_library(zydis Zydis REQUIRED PATHS /usr/lib/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu)
 file(REAL_PATH ${zydis} zydis_file)
 get_filename_component(zydis_name ${zydis_file} NAME)
 target_compile_definitions(pure PRIVATE ZYDIS_LIBRARY="${zydis_name}" PUBLIC REPRISE_VERSION="${PROJECT_VERSION}")
 
 collect_sources(vm_sources object code thread heap sync link interpret jit dump observe jdk jvmti launch)
 include(cmake/Image.cmake)
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
 include(cmake/Archive.cmake)
+include(cmake/Llvm.cmake)
 
 # Each file is a cmocka program of its own, linked with no VM.
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)

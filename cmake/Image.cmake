@@ -3,19 +3,43 @@
 
 set(image ${PROJECT_BINARY_DIR}/jdk)
 
-add_library(jvm SHARED ${vm_sources})
-target_include_directories(jvm SYSTEM PRIVATE ${REPRISE_JDK}/include ${REPRISE_JDK}/include/linux)
-target_compile_definitions(jvm PRIVATE REPRISE_JDK_VERSION="${REPRISE_JDK_VERSION}")
-target_link_libraries(jvm PRIVATE libdeflate.a pure)
-target_link_options(jvm PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
-                    -static-libgcc LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,noexecstack)
-set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image}/lib/server
-                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set(variants zero)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    set(variants server zero)
+endif()
+
+# See base/variant.h.
+set(server_pattern "_x86_64\\.[cS]$|/jit/leaf/")
+set(zero_pattern "_portable\\.c$")
+set(shared_sources ${vm_sources})
+list(FILTER shared_sources EXCLUDE REGEX "${server_pattern}|${zero_pattern}")
+
+add_library(vm_settings INTERFACE)
+target_include_directories(vm_settings SYSTEM INTERFACE ${REPRISE_JDK}/include ${REPRISE_JDK}/include/linux)
+target_compile_definitions(vm_settings INTERFACE REPRISE_JDK_VERSION="${REPRISE_JDK_VERSION}")
+add_library(vm_shared OBJECT ${shared_sources})
+target_link_libraries(vm_shared PUBLIC vm_settings pure)
+
+foreach(variant ${variants})
+    set(own_sources ${vm_sources})
+    list(FILTER own_sources INCLUDE REGEX "${${variant}_pattern}")
+    add_library(jvm_${variant} SHARED ${own_sources})
+    target_link_libraries(jvm_${variant} PRIVATE vm_shared libdeflate.a)
+    target_link_options(jvm_${variant} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+                        -static-libgcc LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,noexecstack)
+    set_target_properties(jvm_${variant} PROPERTIES OUTPUT_NAME jvm LIBRARY_OUTPUT_DIRECTORY ${image}/lib/${variant}
+                          LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+endforeach()
+target_link_libraries(jvm_zero PRIVATE ffi)
+
+add_library(fallbackLinker SHARED tools/fallback_linker/fallback_linker.c)
+target_link_libraries(fallbackLinker PRIVATE vm_settings ffi)
+set_target_properties(fallbackLinker PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image}/lib)
 
 file(REAL_PATH ${REPRISE_JDK} stock)
 file(GLOB entries RELATIVE ${stock} ${stock}/* ${stock}/lib/*)
 list(APPEND entries lib/server/libjsig.so)
-list(REMOVE_ITEM entries bin lib lib/server lib/client)
+list(REMOVE_ITEM entries bin lib lib/server lib/client lib/zero lib/jvm.cfg lib/libfallbackLinker.so)
 file(MAKE_DIRECTORY ${image}/bin ${image}/lib/server)
 foreach(entry ${entries})
     file(CREATE_LINK ${stock}/${entry} ${image}/${entry} SYMBOLIC)
@@ -26,3 +50,9 @@ foreach(launcher ${launchers})
     file(COPY_FILE ${stock}/${launcher} ${image}/${launcher} ONLY_IF_DIFFERENT)
 endforeach()
 file(WRITE ${image}/lib/server/reprise "Reprise ${PROJECT_VERSION}\n")
+
+# The first is the launcher's default. The file may be a link from an earlier build, to the stock JDK's.
+list(TRANSFORM variants REPLACE ".+" "-\\0 KNOWN\n" OUTPUT_VARIABLE known)
+string(JOIN "" known ${known})
+file(REMOVE ${image}/lib/jvm.cfg)
+file(WRITE ${image}/lib/jvm.cfg "${known}-client IGNORE\n-server IGNORE\n")

@@ -125,7 +125,7 @@ public class Runner {
         List<String> expected = commentsAfter(lines, "// expect:");
         for (Mode mode : MODES) {
             List<String> command = new ArrayList<>(List.of(java(), "-ea", "-XX:+AbortOnCompilerCrash", "-cp", classes.toString()));
-            command.addAll(words(mode.flags()));
+            command.addAll(1, words(mode.flags()));
             command.addAll(flags);
             command.add(baseName(source));
             Result result = execute(command);

@@ -1,6 +1,8 @@
 /* main.c: the `reprise` command. */
 #include "commands.h"
+#include "compiler/llvm/llvm.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,6 +69,16 @@ static void print_help(FILE *output)
     fputs("\n'reprise COMMAND --help' describes a command.\n", output);
 }
 
+/* This program is in the image's bin. */
+static void find_llvm_helper(void)
+{
+    static Arena arena = { .account = MEMORY_OTHER };
+    char path[PATH_MAX] = "./";
+    if (realpath("/proc/self/exe", path))
+        *strrchr(path, '/') = '\0';
+    llvm_helper_path = arena_format(&arena, "%s/../lib/reprise-llvm", path);
+}
+
 int main(int count, char **arguments)
 {
     if (count < 2) {
@@ -74,6 +86,7 @@ int main(int count, char **arguments)
         return USAGE_STATUS;
     }
     const char *name = arguments[1];
+    find_llvm_helper();
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name, commands[i].name) == 0) {
             current_command = name;

@@ -50,7 +50,7 @@ static uint32_t map_snapshot_regions(const ArchiveFile *file)
 static const char *map_snapshot(Arena *arena, const ArchiveFile *file)
 {
     const ArchiveHeader *header = &file->header;
-    bool has_entry = mmap((void *)SNAPSHOT_ENTRY, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+    bool has_entry = mmap((void *)SNAPSHOT_ENTRY, PAGE_BYTES, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED;
     uint32_t mapped = has_entry ? map_snapshot_regions(file) : 0;
     if (mapped < SNAPSHOT_REGION_COUNT) {

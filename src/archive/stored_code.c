@@ -70,6 +70,7 @@ void stored_code_write(ByteWriter *writer, const CompiledCode *code)
     writer_run(writer, (Bytes){ code->bytes.items, code->bytes.count });
     writer_number(writer, code->instruction_size);
     writer_number(writer, code->frame_size);
+    writer_number(writer, code->is_handler);
 #define X(table, ...)                                                                                  \
     {                                                                                                  \
         typedef typeof(*code->table.items) Row;                                                        \
@@ -86,6 +87,7 @@ CompiledCode stored_code_read(Arena *arena, Bytes bytes)
     CompiledCode code = { .bytes = { (uint8_t *)instructions.data, (uint32_t)instructions.length, 0 } };
     code.instruction_size = (uint32_t)reader_number(&reader);
     code.frame_size = (uint32_t)reader_number(&reader);
+    code.is_handler = reader_number(&reader);
 #define X(table, ...)                                                                        \
     {                                                                                        \
         typedef typeof(*code.table.items) Row;                                               \

@@ -35,6 +35,13 @@ extern SystemHooks system_hooks;
 /* A detached thread that the VM does not know of. False if the system has none to give. */
 bool system_start_thread(void *(*run)(void *argument), void *argument, size_t stack_size);
 
+/* Whether other processors see one processor's stores, and it makes its loads, in the program's order. */
+#ifdef __x86_64__
+constexpr bool PROCESSOR_KEEPS_ORDER = true;
+#else
+constexpr bool PROCESSOR_KEEPS_ORDER = false;
+#endif
+
 /* Tells the processor that this is a busy wait. */
 static inline void spin_pause(void)
 {

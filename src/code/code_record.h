@@ -78,6 +78,7 @@ struct InstalledCode {
     int32_t countdowns_seen; /* their sum, at the last eviction */
     int32_t entry_bci;
     Reference keeper; /* which its frames show to the collector */
+    bool is_handler;  /* from LLVM */
     uint8_t level;
     _Atomic CodeState state;
     bool is_on_a_stack;   /* while sweeping */

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <stdint.h>
-#include <string.h>
 
 /* The entry of every method that is not compiled. */
 extern const uint8_t stub_interpret[];
@@ -21,10 +20,5 @@ extern const uint8_t stub_return_to_interpreter[];
  */
 extern const uint8_t stub_resume[];
 
-/* Fills fourteen executable bytes. */
-static inline void stub_write_jump(uint8_t *place, const uint8_t *target)
-{
-    static const uint8_t jump_through_next_word[] = { 0xff, 0x25, 0, 0, 0, 0 };
-    memcpy(place, jump_through_next_word, sizeof jump_through_next_word);
-    memcpy(place + sizeof jump_through_next_word, (const void *)&target, sizeof target);
-}
+/* Makes SNAPSHOT_ENTRY lead to stub_interpret. */
+void stub_prepare_archived_entry(void);

@@ -1,6 +1,7 @@
 /* compilation.c: running a compiler, under the guard. */
 #include "compiler/answer_log.h"
 #include "compiler/guard.h"
+#include "compiler/llvm/llvm.h"
 
 #include <signal.h>
 
@@ -9,7 +10,7 @@ constexpr size_t DEFAULT_MEMORY_LIMIT = 512 * MEGABYTE;
 thread_local Compilation *running_compilation;
 
 const char *const cpu_feature_names[CPU_FEATURE_COUNT + 1] = {
-#define X(name, text) text,
+#define X(name, text, ...) text,
     CPU_FEATURES(X)
 #undef X
 };
@@ -20,6 +21,23 @@ const char *const injected_fault_names[] = {
 #undef X
         nullptr
 };
+
+bool cpu_level_features(const char *name, uint32_t *features)
+{
+    static const char *const names[] = { "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4" };
+    static const uint8_t levels[] = {
+#define X(name, text, level, ...) level,
+        CPU_FEATURES(X)
+#undef X
+    };
+    uint32_t level = 1;
+    while (level <= COUNT_OF(names) && strcmp(name, names[level - 1]) != 0)
+        level++;
+    *features = 0;
+    for (CpuFeature feature = 0; feature < CPU_FEATURE_COUNT; feature++)
+        *features |= (uint32_t)(levels[feature] && levels[feature] <= level) << feature;
+    return level <= COUNT_OF(names);
+}
 
 const char *cpu_features_text(Arena *arena, uint32_t features)
 {
@@ -124,7 +142,9 @@ static void run_compiler(Compilation *compilation)
     /* However early it ends, the log can name the method. */
     oracle_class(compilation->oracle,
                  oracle_method(compilation->oracle, compilation->request.method)->holder);
-    if (compilation->request.level == OPTIMIZED_LEVEL)
+    if (compilation->request.llvm_target)
+        llvm_compile(compilation);
+    else if (compilation->request.level == OPTIMIZED_LEVEL)
         optimizer_compile(compilation);
     else
         baseline_compile(compilation);

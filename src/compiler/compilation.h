@@ -10,27 +10,36 @@
 #include <setjmp.h>
 #include <stdio.h>
 
-/* Beyond the first x86-64 processors. */
-#define CPU_FEATURES(X) \
-    X(SSE4_1, "sse4.1") \
-    X(POPCNT, "popcnt") \
-    X(LZCNT, "lzcnt")   \
-    X(BMI1, "bmi1")     \
-    X(BMI2, "bmi2")     \
-    X(AVX, "avx")       \
-    X(AVX2, "avx2")     \
-    X(FMA, "fma")       \
-    X(ADX, "adx")       \
-    X(AES, "aes")       \
-    X(CLMUL, "clmul")   \
-    X(SHA, "sha")
+/*
+ * Beyond the first x86-64 processors: X(name, text, the x86-64 level that has it or 0, the version of AVX
+ * that it needs, its flag, and cpuid's leaf, word and bit).
+ */
+#define CPU_FEATURES(X)                                                 \
+    X(SSE4_1, "sse4.1", 2, 0, "UseSSE41Instructions", 1, IN_ECX, 19)    \
+    X(POPCNT, "popcnt", 2, 0, "UsePopCountInstruction", 1, IN_ECX, 23)  \
+    X(AVX, "avx", 3, 1, "UseAVX1Instructions", 1, IN_ECX, 28)           \
+    X(FMA, "fma", 3, 1, "UseFMA", 1, IN_ECX, 12)                        \
+    X(AES, "aes", 0, 0, "UseAES", 1, IN_ECX, 25)                        \
+    X(CLMUL, "clmul", 0, 0, "UseCLMUL", 1, IN_ECX, 1)                   \
+    X(BMI1, "bmi1", 3, 1, "UseBMI1Instructions", 7, IN_EBX, 3)          \
+    X(BMI2, "bmi2", 3, 1, "UseBMI2Instructions", 7, IN_EBX, 8)          \
+    X(AVX2, "avx2", 3, 2, "UseAVX2Instructions", 7, IN_EBX, 5)          \
+    X(AVX512, "avx512dq", 4, 3, "UseAVX512Instructions", 7, IN_EBX, 17) \
+    X(ADX, "adx", 0, 0, "UseADXInstructions", 7, IN_EBX, 19)            \
+    X(SHA, "sha", 0, 0, "UseSHA", 7, IN_EBX, 29)                        \
+    X(LZCNT, "lzcnt", 3, 0, "UseCountLeadingZerosInstruction", 0x80000001, IN_ECX, 5)
 
 typedef enum : uint8_t {
-#define X(name, text) CPU_##name,
+#define X(name, ...) CPU_##name,
     CPU_FEATURES(X)
 #undef X
     CPU_FEATURE_COUNT
 } CpuFeature;
+
+#define CPU_LEVEL_NAMES "x86-64, x86-64-v2, x86-64-v3 or x86-64-v4"
+
+/* False if it is none of those. */
+bool cpu_level_features(const char *name, uint32_t *features);
 
 /* This table and the like end with null. */
 extern const char *const cpu_feature_names[];
@@ -68,6 +77,14 @@ enum : uint8_t {
     OPTIMIZED_LEVEL,
 };
 
+typedef enum : uint8_t {
+    LLVM_NONE,
+    LLVM_X86_64,
+    LLVM_AARCH64,
+} LlvmTarget;
+
+extern const char *const llvm_target_names[];
+
 typedef struct {
     MethodId method;
     int32_t entry_bci;        /* NORMAL_ENTRY, or a loop header for on-stack replacement */
@@ -79,7 +96,9 @@ typedef struct {
     bool avoids_inlining;
     bool is_sabotaged;
     InjectedFault injected_fault;
-} CompileRequest; /* A replay file keeps the members that replay/shapes.c lists. */
+    LlvmTarget llvm_target;     /* if LLVM stands in for the optimizer */
+    bool wants_call_free_loops; /* or else no code from it at all */
+} CompileRequest;               /* A replay file keeps the members that replay/shapes.c lists. */
 
 typedef enum : uint8_t {
     COMPILATION_UNFINISHED,

@@ -178,6 +178,7 @@ typedef struct {
     VECTOR(uint8_t) bytes;     /* entered at offset 0, and installed at a multiple of 32 */
     uint32_t instruction_size; /* what follows is data */
     uint32_t frame_size;       /* rbp - rsp in the body: a multiple of 16 */
+    bool is_handler;           /* from LLVM: see layout/interpreter_layout.h */
     VECTOR(Relocation) relocations;
     VECTOR(CodeSite) sites;
     VECTOR(Scope) scopes;

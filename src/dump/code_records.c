@@ -1,6 +1,7 @@
 #include "dump/code_records.h"
 
 #include "archive/stored_code.h"
+#include "base/variant.h"
 #include "compiler/replay/replay.h"
 
 ARRAY_LAYOUT(recipes_layout, "CodeRecipes", uint8_t);
@@ -80,6 +81,8 @@ static bool add_record(Draft *draft, Bytes trained, uint32_t allowed_features, u
     Replay replay;
     if (reader.has_failed ||
         replay_parse(&scratch, (const char *)text.data, text.length, (ReplayReading){}, &replay))
+        return false;
+    if (vm_is_portable && !replay.request.llvm_target)
         return false;
     Compilation compilation = {
         .request = replay.request, .arena = &scratch, .oracle = &replay.oracle, .survives_crashes = true

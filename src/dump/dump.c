@@ -23,18 +23,10 @@ static void read_inputs(Arena *arena, InputReader *read, const char *paths, Trai
 
 static uint32_t features_of_level(const char *level)
 {
-    constexpr uint32_t SECOND = 1 << CPU_SSE4_1 | 1 << CPU_POPCNT;
-    constexpr uint32_t THIRD =
-        SECOND | 1 << CPU_LZCNT | 1 << CPU_BMI1 | 1 << CPU_BMI2 | 1 << CPU_AVX | 1 << CPU_AVX2 | 1 << CPU_FMA;
-    static const struct {
-        const char *name;
-        uint32_t features;
-    } levels[] = { { "x86-64", 0 }, { "x86-64-v2", SECOND }, { "x86-64-v3", THIRD } };
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        if (strcmp(level, levels[i].name) == 0)
-            return levels[i].features;
-    }
-    dump_fail("AOTCPULevel must be x86-64, x86-64-v2 or x86-64-v3, not \"%s\"", level);
+    uint32_t features = 0;
+    if (!cpu_level_features(level, &features))
+        dump_fail("AOTCPULevel must be " CPU_LEVEL_NAMES ", not \"%s\"", level);
+    return features;
 }
 
 void dump_archive_and_exit(Thread *thread)

@@ -259,11 +259,21 @@ static size_t block_size_around(const Thread *thread, const Object *object, size
     return start + size == thread->head.allocation_top ? (size_t)(thread->heap->plot_end - start) : size;
 }
 
+static bool fits_plot(const Thread *thread, size_t size)
+{
+    return size <= SMALL_OBJECT_LIMIT &&
+           size <= (size_t)(thread->heap->plot_end - thread->head.allocation_top);
+}
+
+uint8_t *heap_take_without_collecting(Thread *thread, size_t size)
+{
+    return fits_plot(thread, size) ? extend_buffer_and_take(thread, size) : nullptr;
+}
+
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
 {
-    bool fits_plot =
-        size <= SMALL_OBJECT_LIMIT && size <= (size_t)(thread->heap->plot_end - thread->head.allocation_top);
-    Object *object = (Object *)(fits_plot ? extend_buffer_and_take : take_from_nursery)(thread, size);
+    Object *object =
+        (Object *)(fits_plot(thread, size) ? extend_buffer_and_take : take_from_nursery)(thread, size);
     if (!object) {
         (footprint_limits_heap() ? footprint_throw : throw_out_of_memory)(thread, "Java heap space");
         return nullptr;

@@ -18,6 +18,9 @@ void heap_detach_thread(Thread *thread);
 /* Refills the thread's buffer or collects, and writes the header, and the length if it is an array. */
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length);
 
+/* Zeroed bytes for an object, or null if that would take a collection. No safepoint. */
+uint8_t *heap_take_without_collecting(Thread *thread, size_t size);
+
 /* Null if the buffer has no room. No safepoint. */
 static inline Object *heap_try_allocate(Thread *thread, const Class *class, size_t size)
 {
@@ -69,10 +72,19 @@ static inline void heap_before_store(Thread *thread, Object *object, Reference *
         heap_log_store(thread, object, slot);
 }
 
+/* Whoever loads a reference must see the object's header, length and final fields. The loads depend on the
+ * reference, which orders them on every processor; this orders the stores. */
+static inline void heap_before_publishing(void)
+{
+    if (!PROCESSOR_KEEPS_ORDER)
+        atomic_thread_fence(memory_order_release);
+}
+
 /* The stores and the copy are no safepoints. */
 static inline void heap_store(Thread *thread, Object *object, size_t offset, const Object *value)
 {
     heap_before_store(thread, object, object_slot(object, offset));
+    heap_before_publishing();
     *object_slot(object, offset) = reference_encode(value);
 }
 

@@ -96,6 +96,7 @@ void heap_copy_references(Thread *thread, Object *target, Reference *to, const R
 {
     if (atomic_load_explicit(&target->status, memory_order_relaxed) & STATUS_UNLOGGED)
         heap_log_stores(thread, target, to, count);
+    heap_before_publishing();
     memmove(to, from, count * sizeof(Reference));
 }
 

@@ -11,6 +11,11 @@ static HANDLER(loop_slowly)
     thread_poll(thread);
     if (body->loops_until_hot >= 0)
         DISPATCH();
+    Handler handler = (Handler)jit_loop_handler(body);
+    if (handler) {
+        body->loops_until_hot = 0;
+        [[clang::musttail]] return handler(thread, ip, sp, fp, body, table);
+    }
     if (sp != machine_stack(fp, body->empty_extent) || thread->interprets_only) {
         body->loops_until_hot = UNENTERABLE_LOOP_COUNT;
         DISPATCH();

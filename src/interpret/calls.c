@@ -86,7 +86,7 @@ static HANDLER(start_slowly)
     }
     if (UNLIKELY(thread->interprets_only))
         agents_note_entry(thread);
-    DISPATCH();
+    GO_ON();
 }
 
 #define START(method)                                                  \
@@ -96,7 +96,7 @@ static HANDLER(start_slowly)
         sp = machine_stack(fp, body->empty_extent);                    \
         if (UNLIKELY(start_needs_attention(thread, fp, body, method))) \
             GO_TO(start_slowly);                                       \
-        DISPATCH();                                                    \
+        GO_ON();                                                       \
     } while (0)
 
 HANDLER(start)
@@ -134,14 +134,14 @@ HANDLER(call_slowly)
 {
     Method *method = method_widen(thread->head.callee);
     machine_save(thread, ip, sp + method->argument_slots, fp, body);
+    MethodBody *callee_body = method->body ? method->body : method_decode(thread, method);
+    if (!callee_body)
+        GO_TO(resume);
     if (method->head.entry != stub_interpret && LIKELY(!thread->interprets_only)) {
         arguments_to_thread(thread, method, sp + method->argument_slots - 1);
         frame_state(fp)->awaited_result = method->result;
         return TRANSFER_CALL;
     }
-    MethodBody *callee_body = method_decode(thread, method);
-    if (!callee_body)
-        GO_TO(resume);
     fp = push_frame(fp, ip, sp, body, method->argument_slots);
     body = callee_body;
     START(method);

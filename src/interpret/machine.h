@@ -15,6 +15,7 @@
 #include "code/stack_walker.h"
 #include "interpret/transfer.h"
 #include "link/quick_opcodes.h"
+#include "object/agent_events.h"
 #include "object/upcalls.h"
 #include "thread/thread.h"
 
@@ -25,18 +26,44 @@ typedef struct HandlerTable HandlerTable;
         [[maybe_unused]] FrameLink *fp, [[maybe_unused]] MethodBody *body,                    \
         [[maybe_unused]] const HandlerTable *table
 
-#define HANDLER(name) __attribute__((preserve_none, noinline)) Transfer handle_##name(MACHINE_PARAMETERS)
+#if __has_attribute(preserve_none)
+#define HANDLER_CONVENTION __attribute__((preserve_none))
+#else
+#define HANDLER_CONVENTION
+#endif
 
-typedef __attribute__((preserve_none)) Transfer (*Handler)(MACHINE_PARAMETERS);
+#define HANDLER(name) HANDLER_CONVENTION __attribute__((noinline)) Transfer handle_##name(MACHINE_PARAMETERS)
+
+typedef HANDLER_CONVENTION Transfer (*Handler)(MACHINE_PARAMETERS);
 
 struct HandlerTable {
-    Handler handlers[256];
+    Handler handlers[OPCODE_HANDLERS];
+    CodeAddress services[SERVICE_COUNT];
 };
 
 extern HandlerTable handler_table;
 
+/* Another thread may have just rewritten it. Its operand, and what that leads to, were written first. */
+static inline uint8_t machine_opcode(const uint8_t *ip)
+{
+    return PROCESSOR_KEEPS_ORDER ? *ip
+                                 : atomic_load_explicit((const _Atomic uint8_t *)ip, memory_order_acquire);
+}
+
 #define GO_TO(name) [[clang::musttail]] return handle_##name(thread, ip, sp, fp, body, table)
-#define DISPATCH() [[clang::musttail]] return table->handlers[*ip](thread, ip, sp, fp, body, table)
+#define DISPATCH() \
+    [[clang::musttail]] return table->handlers[machine_opcode(ip)](thread, ip, sp, fp, body, table)
+
+/* At the start of a method or after a call, where code from LLVM can take over. An agent needs the
+ * interpreter, and an entry frame has no body. */
+#define GO_ON()                                                                                        \
+    do {                                                                                               \
+        CodeAddress code = body ? atomic_load_explicit(&body->resume, memory_order_acquire) : nullptr; \
+        if (UNLIKELY(code) && !agents_exist) [[clang::musttail]]                                       \
+            return ((Handler)code)(thread, ip, sp, fp, body, table);                                   \
+        DISPATCH();                                                                                    \
+    } while (0)
+
 #define NEXT(length)    \
     do {                \
         ip += (length); \

@@ -26,7 +26,7 @@ static inline uint8_t *after_invoke(const FrameLink *frame)
         sp = machine_stack(fp, frame_state(fp)->extent);                                \
         sp[-1] = result;                                                                \
         sp -= result_slots;                                                             \
-        DISPATCH();                                                                     \
+        GO_ON();                                                                        \
     } while (0)
 
 #define RETURNS(name, slots, value) \

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "code/stack_walker.h"
+#include "jdk/jni_invoke.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "link/image.h"
@@ -14,22 +15,6 @@
 /* The linker defines these. */
 extern const BuiltinTable first_builtin_table[] __asm__("__start_builtin_tables");
 extern const BuiltinTable end_of_builtin_tables[] __asm__("__stop_builtin_tables");
-
-/* The C convention's arguments. native_call_x86_64.S reads this. */
-typedef struct {
-    Slot integers[INTEGER_ARGUMENT_REGISTERS];
-    Slot floats[FLOATING_ARGUMENT_REGISTERS];
-    size_t stack_count;
-    Slot stack[ARGUMENT_LIMIT];
-} NativeArguments;
-
-/* The convention returns this in the two result registers. */
-typedef struct {
-    uint64_t integer;
-    double floating;
-} NativeResult;
-
-NativeResult stub_call_native(NativeFunction function, const NativeArguments *arguments);
 
 static BuiltinFunction find_builtin(const Method *method)
 {
@@ -125,28 +110,18 @@ static NativeFunction link_native(Thread *thread, Method *method)
     return function;
 }
 
-static void gather_arguments(Thread *thread, const Method *method, Arguments arguments,
-                             NativeArguments *native)
+static void gather_values(Thread *thread, const Method *method, Arguments arguments, Slot *values)
 {
     int32_t slot = 0;
-    uint32_t integer_count = 2;
-    uint32_t float_count = 0;
     Handle subject = method_is_static(method) ? handle_new(thread, class_mirror(method->holder))
                                               : argument_handle(arguments, slot++);
-    native->integers[0].bits = (uintptr_t)thread_jni(thread);
-    native->integers[1].bits = (uintptr_t)subject.slot;
-    native->stack_count = 0;
+    values++->bits = (uintptr_t)thread_jni(thread);
+    values++->bits = (uintptr_t)subject.slot;
     for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip_type(type)) {
-        Slot value = argument(arguments, slot);
+        *values = argument(arguments, slot);
         if (*type == 'L' || *type == '[')
-            value.bits = (uintptr_t)argument_handle(arguments, slot).slot;
-        bool is_floating = *type == 'F' || *type == 'D';
-        if (is_floating && float_count < FLOATING_ARGUMENT_REGISTERS)
-            native->floats[float_count++] = value;
-        else if (!is_floating && integer_count < INTEGER_ARGUMENT_REGISTERS)
-            native->integers[integer_count++] = value;
-        else
-            native->stack[native->stack_count++] = value;
+            values->bits = (uintptr_t)argument_handle(arguments, slot).slot;
+        values++;
         slot += 1 + (*type == 'J' || *type == 'D');
     }
 }
@@ -181,12 +156,12 @@ static Slot call_through_jni(Thread *thread, Arguments arguments)
         function = link_native(thread, method);
     if (UNLIKELY(!function))
         return RESULT_VOID;
-    NativeArguments native;
-    gather_arguments(thread, method, arguments, &native);
+    Slot values[JNI_LEADING_VALUES + ARGUMENT_LIMIT];
+    gather_values(thread, method, arguments, values);
     const char *outer_unchecked_call = thread->library->unchecked_call;
     thread->library->unchecked_call = nullptr;
     thread_become_safe(thread);
-    NativeResult result = stub_call_native(function, &native);
+    NativeResult result = jni_invoke(method, function, values);
     thread_become_running(thread);
     thread->library->unchecked_call = outer_unchecked_call;
     return convert_result(thread, method->result, result);

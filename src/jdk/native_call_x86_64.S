@@ -1,4 +1,4 @@
-/* native_call_x86_64.S: calls a C function with the NativeArguments of native_call.c. */
+/* native_call_x86_64.S: calls a C function with the NativeArguments of jni_invoke_x86_64.c. */
 
         .intel_syntax noprefix
         .text

@@ -1,7 +1,9 @@
 /* system_natives.c: clocks, the heap's size, ending the process, and questions about the platform. */
 #include "base/flags.h"
+#include "base/variant.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "jit/processor.h"
 #include "jit/routine_stubs.h"
 #include "object/agent_events.h"
 #include "object/recorder.h"
@@ -74,6 +76,12 @@ static Slot note_exit(Thread *, Arguments)
 {
     RECORD(Shutdown, of_text("Shutdown requested from Java"));
     return RESULT_VOID;
+}
+
+/* Without them the library uses libfallbackLinker. */
+static Slot has_foreign_stubs(Thread *, Arguments)
+{
+    return result_int(!vm_is_portable);
 }
 
 /* No Java code may run while the C library's exit handlers do. */
@@ -169,5 +177,5 @@ BUILTINS(vector_builtins, "jdk/internal/vm/vector/VectorSupport",
 
 BUILTINS(support_builtins, "jdk/internal/vm/VMSupport", { "getVMTemporaryDirectory", nullptr, temporary_directory });
 
-BUILTINS(linker_support_builtins, "jdk/internal/vm/ForeignLinkerSupport", { "isSupported0", nullptr, builtin_true });
+BUILTINS(linker_support_builtins, "jdk/internal/vm/ForeignLinkerSupport", { "isSupported0", nullptr, has_foreign_stubs });
 // clang-format on

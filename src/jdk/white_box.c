@@ -12,6 +12,7 @@
 #include "jit/control/control.h"
 #include "jit/control/directives.h"
 #include "jit/policy.h"
+#include "jit/processor.h"
 #include "jit/queue.h"
 #include "jit/retirement.h"
 #include "jit/routine_stubs.h"

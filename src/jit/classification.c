@@ -1,6 +1,6 @@
 /* classification.c: recognising the JDK's methods that the compilers, or tuned routines, stand in for. */
 #include "code/stubs.h"
-#include "jit/leaf/leaf.h"
+#include "jit/leaf_lookup.h"
 #include "object/upcalls.h"
 
 typedef struct {

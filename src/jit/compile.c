@@ -2,9 +2,12 @@
 
 #include "archive/archive.h"
 #include "base/flags.h"
+#include "base/variant.h"
 #include "jit/archived/archived_code.h"
 #include "jit/control/control.h"
 #include "jit/installer.h"
+#include "jit/llvm/llvm_tier.h"
+#include "jit/processor.h"
 #include "jit/recording.h"
 #include "jit/replay_data.h"
 #include "jit/report.h"
@@ -65,6 +68,8 @@ static Compilation prepare(const CompileTask *task, LiveOracle *live)
             .disabled_passes = skipped.bits,
             .memory_limit = limit ? (uint32_t)llabs(limit->number) : 0,
             .level = task->level,
+            .llvm_target = task->level == OPTIMIZED_LEVEL ? llvm_target_for(task->body, task->entry_bci) : LLVM_NONE,
+            .wants_call_free_loops = flags.UseLLVM && !vm_is_portable,
             .verify = flags.VerifyIR,
             .avoids_inlining = skipped.has_inlining,
             .is_sabotaged = control_is_on(method, task->level, OPTION_SABOTAGE, false),
@@ -100,6 +105,9 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
     recording_end_compilation(&events, &task, &live);
     report_compilation_end(&report, &task);
     replay_data_note(&task, &live);
+    bool has_llvm_failed = compilation.request.llvm_target && compilation.outcome != COMPILATION_DONE;
+    if (has_llvm_failed)
+        llvm_note_failure(&task);
     if (archive_is_training && verdict == COMPILE_DONE && level == OPTIMIZED_LEVEL)
         training_note_compilation(&compilation, &live);
     if (task.id == flags.CrashAfterCompileId)
@@ -107,5 +115,5 @@ CompileVerdict compile_method(Thread *thread, MethodBody *body, uint8_t level, i
     task_end(&task);
     live_oracle_end(&live);
     arena_release(&arena);
-    return verdict;
+    return has_llvm_failed && !vm_is_portable ? compile_method(thread, body, level, entry_bci) : verdict;
 }

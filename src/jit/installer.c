@@ -271,6 +271,9 @@ static void publish(InstalledCode *code)
     if (code_is_optimized(code) && code->entry_bci != NORMAL_ENTRY) {
         code->next_loop_version = tiering->loop_versions;
         tiering->loop_versions = code;
+        if (code->is_handler && code->next_loop_version)
+            code_retire(code->next_loop_version, "not used");
+        tiering_update_entry(code->body);
         return;
     }
     InstalledCode *replaced =
@@ -298,9 +301,11 @@ InstallVerdict install_code(const Compilation *compilation, const LiveOracle *li
         if (!assumption_holds(live, assumption))
             return INSTALL_STALE;
     }
-    routine_stubs_prepare();
+    if (!compiled->is_handler)
+        routine_stubs_prepare();
     InstalledCode *code = make_record(&installer);
     code->body = live_method(live, compilation->request.method.index)->body;
+    code->is_handler = compiled->is_handler;
     code->size = compiled->bytes.count;
     code->frame_size = compiled->frame_size;
     code->compile_id = compile_id;
@@ -313,6 +318,7 @@ InstallVerdict install_code(const Compilation *compilation, const LiveOracle *li
     }
     code->keeper = heap_new_code_keeper(code->start);
     copy_and_relocate(&installer, code->start);
+    __builtin___clear_cache((char *)code->start, (char *)code->start + code->size);
     publish(code);
     *installed = code;
     return INSTALL_DONE;

@@ -15,6 +15,7 @@
 #include "jit/control/commands.h"
 #include "jit/control/control.h"
 #include "jit/eviction.h"
+#include "jit/llvm/llvm_tier.h"
 #include "jit/native_entries.h"
 #include "jit/queue.h"
 #include "jit/report.h"
@@ -124,6 +125,8 @@ void jit_prepare_body(MethodBody *body)
     Threshold to_compile = thresholds_of(body->method).to_compile;
     body->calls_until_hot = (int32_t)(compiles ? to_compile.calls : NEVER);
     body->loops_until_hot = (int32_t)(compiles ? to_compile.loops : NEVER);
+    if (llvm_is_only_compiler())
+        llvm_prepare_body(body);
 }
 
 /* ---- Counting ---- */
@@ -360,6 +363,10 @@ static bool is_compilable(const MethodBody *body)
 
 void jit_method_is_hot(Thread *thread, MethodBody *body)
 {
+    if (llvm_is_only_compiler()) {
+        llvm_note_heat(thread, body, NORMAL_ENTRY);
+        return;
+    }
     if (!is_compilable(body) || !body->code.bytes || body->method->is_leaf_routine) {
         body->calls_until_hot = NEVER;
         if (is_compilable(body) && !body->method->is_leaf_routine)
@@ -406,6 +413,10 @@ static bool deserves_loop_version(const Step *step)
 
 CodeAddress jit_loop_is_hot(Thread *thread, MethodBody *body, uint32_t bci)
 {
+    if (llvm_is_only_compiler()) {
+        llvm_note_heat(thread, body, (int32_t)bci);
+        return nullptr;
+    }
     if (!is_compilable(body)) {
         body->loops_until_hot = NEVER;
         return nullptr;
@@ -523,6 +534,9 @@ void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry
     if (level != OPTIMIZED_LEVEL && entry_bci == NORMAL_ENTRY)
         step_down(tiering);
     *(entry_bci == NORMAL_ENTRY ? &tiering->is_queued : &tiering->is_loop_queued) = false;
+    tiering->llvm_exits = 0;
+    if (llvm_is_only_compiler())
+        return;
     if (entry_bci != NORMAL_ENTRY || tiering->optimized)
         tiering->loops = 0;
     wind_for_next_step(&step);

@@ -40,7 +40,7 @@ static void add_names(LiveOracle *live)
 }
 
 /* Gives 0 or an errno. */
-static int save(const CompileTask *task, const char *path)
+int replay_data_save(const CompileTask *task, const char *path)
 {
     SCRATCH_ARENA(arena);
     AtomicFile file = atomic_file_begin(&arena, path);
@@ -72,7 +72,7 @@ static const char *save_crash(Arena *arena, const CompileTask *task, bool is_fir
     if (!flags.DumpReplayDataOnError)
         return "";
     const char *path = is_first ? replay_data_error_path(arena) : replay_data_numbered_path(arena, task->id);
-    int error = save(task, path);
+    int error = replay_data_save(task, path);
     if (error)
         return arena_format(arena, " Its replay file could not be saved as %s: %s.", path, strerror(error));
     return arena_format(arena, " To reproduce it: reprise replay %s", system_shell_word(arena, path));
@@ -107,7 +107,7 @@ void replay_data_note(const CompileTask *task, LiveOracle *live)
     SCRATCH_ARENA(arena);
     add_names(live);
     const char *path = replay_data_numbered_path(&arena, task->id);
-    int error = save(task, path);
+    int error = replay_data_save(task, path);
     if (error)
         fprintf(stderr, "Reprise warning: cannot write the replay file %s: %s\n", path, strerror(error));
 }

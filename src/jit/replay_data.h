@@ -12,6 +12,9 @@ typedef struct KeptReplay {
 
 /* Once a compilation has ended, however it did: saves, keeps and warns as the flags ask. */
 void replay_data_note(const CompileTask *task, LiveOracle *live);
+
+/* Gives 0 or an errno. */
+int replay_data_save(const CompileTask *task, const char *path);
 void replay_data_release(InstalledCode *code);
 
 /* Where a fatal error's replay file goes. It allocates only from the arena. */

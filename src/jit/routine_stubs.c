@@ -5,10 +5,9 @@
 #include "code/stubs.h"
 #include "compiler/profile_layout.h"
 #include "jit/optimizer_copy.h"
+#include "jit/processor.h"
 #include "jit/report.h"
 #include "object/upcalls.h"
-
-#include <cpuid.h>
 
 /* Leaves have signatures of their own. Only their addresses are needed here, under names of our own. */
 #define LEAF_RUNTIME(name)
@@ -23,43 +22,6 @@
 static CodeAddress stubs;
 static uint32_t routine_offsets[ROUTINE_COUNT];
 static uint32_t runtime_call_return_offset;
-
-/* ---- The processor ---- */
-
-static uint32_t detect_cpu_features(void)
-{
-    unsigned int words[4] = {};
-    __get_cpuid(0x80000001, &words[0], &words[1], &words[2], &words[3]);
-    __builtin_cpu_init();
-    bool has_avx = flags.UseAVX >= 1 && __builtin_cpu_supports("avx");
-    bool has_avx2 = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2");
-    const bool present[CPU_FEATURE_COUNT] = {
-        [CPU_SSE4_1] = __builtin_cpu_supports("sse4.1"),
-        [CPU_POPCNT] = __builtin_cpu_supports("popcnt"),
-        [CPU_LZCNT] = words[2] & bit_LZCNT,
-        [CPU_BMI1] = has_avx && __builtin_cpu_supports("bmi"),
-        [CPU_BMI2] = has_avx && __builtin_cpu_supports("bmi2"),
-        [CPU_AVX] = has_avx,
-        [CPU_AVX2] = has_avx2,
-        [CPU_FMA] = has_avx && __builtin_cpu_supports("fma"),
-        [CPU_ADX] = __builtin_cpu_supports("adx"),
-        [CPU_AES] = __builtin_cpu_supports("aes"),
-        [CPU_CLMUL] = __builtin_cpu_supports("pclmul"),
-        [CPU_SHA] = __builtin_cpu_supports("sha"),
-    };
-    uint32_t features = 0;
-    for (uint32_t i = 0; i < CPU_FEATURE_COUNT; i++)
-        features |= (uint32_t)present[i] << i;
-    return features;
-}
-
-uint32_t cpu_features_in_use(void)
-{
-    static _Atomic uint32_t features = UINT32_MAX;
-    if (features == UINT32_MAX)
-        features = detect_cpu_features();
-    return features;
-}
 
 /* ---- Calls of C ---- */
 

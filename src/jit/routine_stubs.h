@@ -6,9 +6,6 @@
 
 constexpr uint32_t CALL_INSTRUCTION_BYTES = 5;
 
-/* A bit for each CpuFeature that the processor has and the flags allow. */
-uint32_t cpu_features_in_use(void);
-
 /* Under code_lock, before the first routine_address. */
 void routine_stubs_prepare(void);
 CodeAddress routine_address(Routine routine);

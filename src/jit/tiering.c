@@ -54,8 +54,12 @@ void tiering_update_entry(MethodBody *body)
 {
     const MethodTiering *tiering = body->tiering;
     const InstalledCode *best = tiering->optimized ? tiering->optimized : tiering->baseline;
+    const InstalledCode *loops = tiering->loop_versions;
+    CodeAddress handler = best && best->is_handler ? best->start : nullptr;
     if (!body->method->is_leaf_routine)
-        body->method->head.entry = best ? best->start : stub_interpret;
+        body->method->head.entry = best && !handler ? best->start : stub_interpret;
+    body->enter = body->method->access & ACCESS_SYNCHRONIZED ? nullptr : handler;
+    body->resume = !handler && loops && loops->is_handler ? loops->start : handler;
 }
 
 void jit_note_trap(MethodBody *body, uint32_t bci, TrapReason reason)

@@ -34,6 +34,8 @@ struct MethodTiering {
     uint32_t loops;
     Countdowns wound;
     ArchivedTiering archived;
+    uint32_t llvm_exits; /* at instructions that were unresolved */
+    bool is_declined_by_llvm;
 
     uint8_t recompilations; /* of optimized code */
     uint8_t baseline_recompilations;

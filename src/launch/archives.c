@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "dump/dump.h"
 #include "jdk/settings.h"
+#include "jit/processor.h"
 #include "jit/routine_stubs.h"
 #include "launch/assembly.h"
 #include "launch/auto_cache.h"

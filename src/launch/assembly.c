@@ -3,6 +3,7 @@
 #include "archive/map.h"
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/variant.h"
 #include "base/vector.h"
 #include "jdk/settings.h"
 
@@ -21,7 +22,7 @@ static const char *const fixed_options[] = { "-Xint",  "-Xshare:off", "-Xrs",
 
 const char *default_archive_path(Arena *arena)
 {
-    return arena_format(arena, "%s/lib/server/classes.jsa", property_get("java.home"));
+    return arena_format(arena, "%s/lib/%s/classes.jsa", property_get("java.home"), vm_variant_name());
 }
 
 static void add_flag(Arena *arena, Words *words, const char *name, const char *value)
@@ -34,8 +35,9 @@ static Words command_for(Arena *arena, const Assembly *assembly)
 {
     Words words = {};
     const char *home = property_get("java.home");
-    const char *default_profile = arena_format(arena, "%s/lib/server/classes.profile", home);
+    const char *default_profile = arena_format(arena, "%s/lib/classes.profile", home);
     VECTOR_PUSH(arena, &words, arena_format(arena, "%s/bin/java", home));
+    VECTOR_PUSH(arena, &words, arena_format(arena, "-%s", vm_variant_name()));
     for (size_t i = 0; i < COUNT_OF(fixed_options); i++)
         VECTOR_PUSH(arena, &words, fixed_options[i]);
     add_flag(arena, &words, "AssembleArchive", assembly->output);

@@ -1,5 +1,7 @@
 /* boot.c: the invocation interface's entry points, and the order in which the VM and the library start. */
 #include "base/flags.h"
+#include "base/variant.h"
+#include "compiler/llvm/llvm.h"
 #include "dump/dump.h"
 #include "heap/heap.h"
 #include "jdk/natives.h"
@@ -21,7 +23,7 @@
 static Arena arena = { .account = MEMORY_OTHER };
 static _Atomic bool was_created;
 
-/* This library is JAVA_HOME/lib/server/libjvm.so. */
+/* This library is JAVA_HOME/lib/VARIANT/libjvm.so. */
 static const char *find_java_home(void)
 {
     Dl_info library;
@@ -36,6 +38,7 @@ static const char *find_java_home(void)
 static void set_default_properties(const char *java_home)
 {
     const char *library_path = getenv("LD_LIBRARY_PATH");
+    llvm_helper_path = arena_format(&arena, "%s/lib/reprise-llvm", java_home);
     property_set("java.home", java_home);
     property_set("java.class.path", "");
     property_set("sun.boot.library.path", arena_format(&arena, "%s/lib", java_home));
@@ -47,7 +50,7 @@ static void set_default_properties(const char *java_home)
 static const char *execution_mode(void)
 {
     if (!flags.UseCompiler)
-        return "interpreted mode";
+        return flags.UseLLVM ? "mixed mode" : "interpreted mode";
     if (flags.TieredStopAtLevel == 1)
         return flags.UseInterpreter ? "mixed mode, emulated-client" : "compiled mode, emulated-client";
     return flags.UseInterpreter ? "mixed mode" : "compiled mode";
@@ -59,7 +62,8 @@ static void set_vm_properties(void)
     property_set("java.vm.specification.name", "Java Virtual Machine Specification");
     property_set("java.vm.specification.vendor", "Oracle Corporation");
     property_set("java.vm.specification.version", "25");
-    property_set("java.vm.name", "Reprise for OpenJDK 64-Bit Server VM");
+    property_set("java.vm.name", vm_is_portable ? "Reprise for OpenJDK 64-Bit Zero VM"
+                                                : "Reprise for OpenJDK 64-Bit Server VM");
     property_set("java.vm.vendor", "Reprise");
     property_set("java.vm.version", REPRISE_JDK_VERSION "-reprise-" REPRISE_VERSION);
     property_set("java.vm.info",

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "classfile/bytecode.h"
+#include "layout/interpreter_layout.h"
 
 /* clang-format off */
 #define QUICK_OPCODES(X) \
@@ -34,7 +35,4 @@ typedef enum : uint8_t {
     QUICK_OPCODES(X)
 #undef X
     QUICK_END,
-
-    /* No opcode: the fourth byte of a five-byte invoke, by which a return finds the next instruction. */
-    LONG_INVOKE_MARK = 0xFF,
 } QuickOpcode;

@@ -34,7 +34,7 @@ void snapshot_adopt(void)
     class_counts.loaded = snapshot->class_count;
     hidden_class_count = snapshot->hidden_class_count;
     symbols_adopt(snapshot->symbols, snapshot->symbol_capacity);
-    stub_write_jump((uint8_t *)SNAPSHOT_ENTRY, stub_interpret);
+    stub_prepare_archived_entry();
     if (LOG_IS_ON(CLASS_LOAD, INFO))
         log_classes();
 }

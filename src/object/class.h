@@ -109,6 +109,8 @@ struct MethodBody {
     /* The interpreter counts these down, racily, and calls the JIT when one goes below zero. */
     int32_t calls_until_hot;
     int32_t loops_until_hot;
+    _Atomic CodeAddress enter; /* code from LLVM; see BodyHead */
+    _Atomic CodeAddress resume;
     Method *method;
     MethodTiering *_Atomic tiering;
     Bytecode code;            /* of a native method: no bytes, and the arguments as locals */

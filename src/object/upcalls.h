@@ -149,6 +149,12 @@ void jit_set_call_site_target(Thread *thread, Handle call_site, Handle target);
 void jit_method_is_hot(Thread *thread, MethodBody *body);
 CodeAddress jit_loop_is_hot(Thread *thread, MethodBody *body, uint32_t bci);
 
+/* Code from LLVM that can be entered at the body's loops, or null. No safepoint. */
+CodeAddress jit_loop_handler(const MethodBody *body);
+
+/* Such code has left an instruction to the interpreter because it was unresolved. */
+void jit_note_unresolved_exit(Thread *thread, MethodBody *body);
+
 /* The interpreter saw a check fail, or (TRAP_EXCEPTION) an exception pass. No safepoint. */
 void jit_note_trap(MethodBody *body, uint32_t bci, TrapReason reason);
 

@@ -8,6 +8,7 @@
 #include "observe/faults.h"
 
 #include "base/flags.h"
+#include "base/registers.h"
 #include "code/stack_walker.h"
 #include "jit/task.h"
 #include "observe/crash.h"
@@ -83,20 +84,26 @@ static CodeAddress after_access(CodeAddress pc)
            immediate_size(map, pc[0], pc[1], word_size);
 }
 
+/* Of an instruction on the other processors. Only RISC-V has short ones. */
+static size_t fixed_length(CodeAddress pc)
+{
+    return strcmp(ARCHITECTURE_NAME, "riscv64") == 0 && (*pc & 3) != 3 ? 2 : 4;
+}
+
 /* In compiled code, a leaf routine or a builtin: nothing else of the VM's reads a program's mappings. */
 static bool is_accessing_for_java(const Thread *thread, const mcontext_t *machine)
 {
     if (!thread || thread->state != THREAD_RUNNING)
         return false;
     const FrameAnchor *top = &thread->head.top;
-    return thread_java_stack_contains(thread, (uintptr_t)machine->gregs[REG_RSP]) ||
+    return thread_java_stack_contains(thread, (uintptr_t)MACHINE_REGISTERS(machine)[REGISTER_STACK]) ||
            (top->pc == stub_return_to_interpreter && frame_body(top->frame) &&
             symbol_is(frame_body(top->frame)->method->holder->name, "jdk/internal/misc/Unsafe"));
 }
 
 static bool recover(int number, const siginfo_t *information, mcontext_t *machine)
 {
-    CodeAddress pc = (CodeAddress)machine->gregs[REG_RIP];
+    CodeAddress pc = (CodeAddress)MACHINE_REGISTERS(machine)[REGISTER_PC];
     CodeAddress next = nullptr;
     if (information->si_code <= 0)
         return false;
@@ -106,10 +113,10 @@ static bool recover(int number, const siginfo_t *information, mcontext_t *machin
         thread_note_memory_fault(current_thread);
         if (mapped_file_escape)
             _longjmp(*mapped_file_escape, 1);
-        next = after_access(pc);
+        next = strcmp(ARCHITECTURE_NAME, "amd64") == 0 ? after_access(pc) : pc + fixed_length(pc);
     }
     if (next)
-        machine->gregs[REG_RIP] = (greg_t)next;
+        MACHINE_REGISTERS(machine)[REGISTER_PC] = (greg_t)next;
     return next;
 }
 
@@ -125,7 +132,7 @@ JNIEXPORT int JVM_handle_linux_signal(int number, siginfo_t *information, void *
         siglongjmp(*expected_fault_escape, 1);
     if (recover(number, information, machine))
         return true;
-    if (task_handle_signal(number, information, (CodeAddress)machine->gregs[REG_RIP]))
+    if (task_handle_signal(number, information, (CodeAddress)MACHINE_REGISTERS(machine)[REGISTER_PC]))
         return true;
     if (pass_on(number, information, context))
         return true;

@@ -9,7 +9,7 @@ struct Expansion {
     void (*expand)(Baseline *self, const Expansion *expansion, Kind result);
     uint32_t detail;
     Kind kind;
-    uint8_t needs; /* a bit for each CpuFeature */
+    uint32_t needs; /* a bit for each CpuFeature */
     bool is_only_for_integers;
 };
 

@@ -1,4 +1,5 @@
 /* runner.c: compiling again from a replay file, and saying how the result compares. */
+#include "base/registers.h"
 #include "base/system.h"
 #include "compiler/guard.h"
 #include "compiler/replay/shapes.h"
@@ -23,7 +24,8 @@ typedef struct {
 static void handle_signal(int number, siginfo_t *, void *context)
 {
     if (number == SIGVTALRM) {
-        guard_note_overdue((const uint8_t *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]);
+        guard_note_overdue(
+            (const uint8_t *)MACHINE_REGISTERS(&((ucontext_t *)context)->uc_mcontext)[REGISTER_PC]);
         return;
     }
     guard_note_signal(number);

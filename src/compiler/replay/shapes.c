@@ -64,7 +64,8 @@ LineShape shape_of_request(void)
     RETURN_SHAPE("request", CompileRequest, VALUE(method), VALUE(entry_bci), VALUE(level),
                  SET(cpu_features, cpu_feature_names), SET(disabled_passes, optimizer_pass_names),
                  VALUE(memory_limit), VALUE(verify), VALUE(avoids_inlining), VALUE(is_sabotaged),
-                 NAMED(injected_fault, injected_fault_names));
+                 NAMED(injected_fault, injected_fault_names), NAMED(llvm_target, llvm_target_names),
+                 VALUE(wants_call_free_loops));
 }
 
 LineShape shape_of_result(void)

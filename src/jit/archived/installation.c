@@ -116,9 +116,10 @@ static bool install(Validation *validation, MethodBody *body, int32_t entry_bci,
         .code = stored_code_read(live->oracle.arena, record->code)
     };
     validation->failed.kind = ASK_TYPE_PROFILE;
-    if (!find_embedded_classes(validation, &compilation.code))
+    if ((compilation.code.is_handler && !flags.UseLLVM) ||
+        !find_embedded_classes(validation, &compilation.code))
         return false;
-    if (!body->tiering->profile || body->tiering->archived.has_profile) {
+    if (!compilation.code.is_handler && (!body->tiering->profile || body->tiering->archived.has_profile)) {
         body->tiering->archived.has_profile = true;
         seed_profile(validation, body, record->profile);
     }

@@ -1,10 +1,13 @@
 /* modes.c: settling, at start-up, which compilers there are, so that the flags say what is in force. */
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/variant.h"
 #include "compiler/backend/backend.h"
 #include "compiler/replay/replay.h"
 #include "jit/control/commands.h"
 #include "jit/control/directives.h"
+#include "jit/llvm/llvm_tier.h"
+#include "jit/processor.h"
 #include "jit/routine_stubs.h"
 #include "object/upcalls.h"
 
@@ -98,7 +101,6 @@ static void choose_compilers(void)
 static void suit_the_processor(void)
 {
     Compilation probe = { .request.cpu_features = cpu_features_in_use() };
-    flags.UseAVX = compilation_cpu_has(&probe, CPU_AVX) + compilation_cpu_has(&probe, CPU_AVX2);
     if (flags.TieredStopAtLevel == OPTIMIZED_LEVEL && !backend_supports_processor(&probe))
         keep_only_baseline("the lack of AVX, BMI2 or FMA");
 }
@@ -169,10 +171,20 @@ bool jit_settle_flags(void)
 {
     SCRATCH_ARENA(arena);
     const char *complaint = find_bad_value(&arena);
+    if (!complaint)
+        complaint = processor_settle_features(&arena);
+    if (!complaint && vm_is_portable && flags.CheckJNICalls)
+        complaint = "the portable VM does not support -Xcheck:jni";
     if (complaint)
         fprintf(stderr, "Error: %s\n", complaint);
     if (complaint || !has_unlocked_what_it_uses())
         return false;
+    llvm_settle_flags();
+    if (vm_is_portable) {
+        flags.UseCompiler = false;
+        flags.UseInterpreter = true;
+        flags.TieredStopAtLevel = INTERPRETED_LEVEL;
+    }
     choose_compilers();
     if (flags.ReplayCompiles)
         replay_and_exit();

@@ -1,5 +1,6 @@
 #include "jit/leaf/digests.h"
 
+#include "jit/processor.h"
 #include "jit/routine_stubs.h"
 
 #define STATE(Type, digest, class) \

@@ -8,15 +8,13 @@
 #pragma once
 
 #include "compiler/compilation.h"
+#include "jit/leaf_lookup.h"
 #include "object/known.h"
 #include "thread/thread.h"
 
 #include <immintrin.h>
 
 constexpr size_t LEAF_STACK_BYTES = 20 * 1024;
-
-/* The entry for a method of the boot loader, or null. No safepoint. */
-CodeAddress leaf_routine_for(const Method *method);
 
 typedef struct {
     const char *name;

@@ -1,5 +1,6 @@
 #include "base/flags.h"
 #include "jit/leaf/leaf.h"
+#include "jit/processor.h"
 #include "jit/routine_stubs.h"
 
 /* The linker defines these. */

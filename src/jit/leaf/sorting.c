@@ -1,7 +1,7 @@
 /* sorting.c: the two steps of Arrays.sort for which the JDK has vector code of its own, in libsimdsort. */
-#include "base/flags.h"
 #include "heap/heap.h"
 #include "jit/leaf/leaf.h"
+#include "jit/processor.h"
 #include "link/image.h"
 
 typedef void Sort(uint8_t *elements, int32_t type, int32_t from, int32_t end);
@@ -21,7 +21,8 @@ static uint32_t widest_element;
  */
 static bool load_library(void)
 {
-    bool is_widest = flags.UseAVX > 2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_is("intel");
+    __builtin_cpu_init();
+    bool is_widest = (cpu_features_in_use() & FEATURE(AVX512)) && __builtin_cpu_is("intel");
     sort = (Sort *)image_library_function_if_any("simdsort", is_widest ? "avx512_sort" : "avx2_sort");
     partition = (Partition *)image_library_function_if_any("simdsort",
                                                            is_widest ? "avx512_partition" : "avx2_partition");

@@ -1,4 +1,5 @@
 /* frames.c: the crashed thread's two stacks, as one list of calls. */
+#include "base/registers.h"
 #include "code/code_cache.h"
 #include "observe/crash/java_frames.h"
 #include "observe/crash/native_symbols.h"
@@ -34,7 +35,7 @@ static void print_foreign_frame(CodeAddress pc, FILE *output)
 
 void crash_print_problematic_frame(const Crash *crash)
 {
-    CodeAddress pc = (CodeAddress)crash->registers[REG_RIP];
+    CodeAddress pc = (CodeAddress)crash->registers[REGISTER_PC];
     const InstalledCode *code = code_find(pc);
     if (code) {
         java_frames_print_code(code, pc, false, "# ", crash->output);
@@ -62,7 +63,7 @@ static _Unwind_Reason_Code print_native_frame(struct _Unwind_Context *context, v
 
 static void print_newest_native_run(const Crash *crash)
 {
-    NativeRun run = { .output = crash->output, .first_pc = (CodeAddress)crash->registers[REG_RIP] };
+    NativeRun run = { .output = crash->output, .first_pc = (CodeAddress)crash->registers[REGISTER_PC] };
     _Unwind_Backtrace(print_native_frame, &run);
 }
 

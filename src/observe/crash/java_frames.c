@@ -1,5 +1,6 @@
 #include "observe/crash/java_frames.h"
 
+#include "base/registers.h"
 #include "code/code_record.h"
 
 constexpr uint32_t LINE_LIMIT = 1024;
@@ -44,21 +45,22 @@ static bool start_below(JavaFrames *frames, const Thread *thread, FrameLink *fra
 /* The interpreter's handlers get the thread, the instruction and the frame in r12, r13 and r15. */
 static bool recover_interpreted(JavaFrames *frames, const Thread *thread, const greg_t *registers)
 {
-    FrameLink *frame = (FrameLink *)registers[REG_R15];
-    if (registers[REG_R12] != (greg_t)thread || thread->state != THREAD_RUNNING || !is_frame(thread, frame))
+    FrameLink *frame = (FrameLink *)registers[REGISTER_JAVA_FRAME];
+    if (registers[REGISTER_THREAD] != (greg_t)thread || thread->state != THREAD_RUNNING ||
+        !is_frame(thread, frame))
         return false;
     const MethodBody *body = frame_body(frame);
-    if (!body || (uintptr_t)registers[REG_R13] - (uintptr_t)body->instructions >= body->code.length)
+    if (!body || (uintptr_t)registers[REGISTER_BYTECODE] - (uintptr_t)body->instructions >= body->code.length)
         return false;
     frames->interpreted = body;
-    frames->pc = (CodeAddress)registers[REG_R13];
+    frames->pc = (CodeAddress)registers[REGISTER_BYTECODE];
     return start_below(frames, thread, frame);
 }
 
 /* In a stub or a leaf routine, the newest frame is that of the first return address on the stack. */
 static bool recover_caller(JavaFrames *frames, const Thread *thread, const greg_t *registers)
 {
-    CodeAddress *word = (CodeAddress *)registers[REG_RSP];
+    CodeAddress *word = (CodeAddress *)registers[REGISTER_STACK];
     for (size_t i = 0; i < LEAF_STACK_WORDS && thread_java_stack_contains(thread, (uintptr_t)word);
          i++, word++) {
         const InstalledCode *code = code_find(*word);
@@ -78,9 +80,9 @@ static bool recover_caller(JavaFrames *frames, const Thread *thread, const greg_
 
 bool java_frames_recover(JavaFrames *frames, const Thread *thread, const greg_t *registers)
 {
-    if (!thread_java_stack_contains(thread, (uintptr_t)registers[REG_RSP]))
+    if (!thread_java_stack_contains(thread, (uintptr_t)registers[REGISTER_STACK]))
         return recover_interpreted(frames, thread, registers);
-    CodeAddress pc = (CodeAddress)registers[REG_RIP];
+    CodeAddress pc = (CodeAddress)registers[REGISTER_PC];
     const InstalledCode *code = code_find(pc);
     if (!code)
         return recover_caller(frames, thread, registers);
@@ -88,8 +90,8 @@ bool java_frames_recover(JavaFrames *frames, const Thread *thread, const greg_t 
     frames->pc = pc;
 
     /* In the prologue and the epilogue, rbp is still or again the caller's. */
-    FrameLink *frame = (FrameLink *)registers[REG_RBP];
-    CodeAddress *stack = (CodeAddress *)registers[REG_RSP];
+    FrameLink *frame = (FrameLink *)registers[REGISTER_FRAME];
+    CodeAddress *stack = (CodeAddress *)registers[REGISTER_STACK];
     bool has_frame = (uint8_t *)stack + code->frame_size == (uint8_t *)frame;
     for (size_t i = 0; !has_frame && i < 2; i++) {
         if (is_return_address(stack[i])) {

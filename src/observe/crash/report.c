@@ -1,5 +1,6 @@
 /* report.c: what happens between a fatal signal and the end of the process. */
 #include "base/flags.h"
+#include "base/registers.h"
 #include "compiler/replay/replay.h"
 #include "observe/counters.h"
 #include "observe/crash.h"
@@ -144,7 +145,7 @@ static const char *save(const char *wanted_path, const char *usual_name, CrashSe
 
 static const KeptReplay *replay_of_faulting_code(const Crash *crash)
 {
-    const InstalledCode *code = code_find((CodeAddress)crash->registers[REG_RIP]);
+    const InstalledCode *code = code_find((CodeAddress)crash->registers[REGISTER_PC]);
     return code ? code->replay : nullptr;
 }
 
@@ -241,11 +242,11 @@ void crash_report(int number, const siginfo_t *information, const mcontext_t *ma
     }
     take_over_signals();
     post_mortem.crashed_thread = current_thread;
-    post_mortem.crash_registers = machine->gregs;
+    post_mortem.crash_registers = MACHINE_REGISTERS(machine);
     the_crash = (Crash){ .output = stream,
                          .arena = &arena,
                          .information = information,
-                         .registers = machine->gregs,
+                         .registers = MACHINE_REGISTERS(machine),
                          .message = number == SIGABRT ? arena_format(&arena, "%s", fatal_message) : "",
                          .number = number };
     if (!flags.SuppressFatalErrorMessage)

@@ -2,11 +2,13 @@
 #include "observe/crash/sections.h"
 
 #include "base/flags.h"
+#include "base/registers.h"
 #include "compiler/x86_64/disassembler.h"
 #include "heap/heap.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
 #include "jit/control/method_pattern.h"
+#include "jit/processor.h"
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
 #include "observe/crash/java_frames.h"
@@ -51,7 +53,7 @@ static void print_cause(const Crash *crash)
                 (int)(reason - crash->message), crash->message, getpid(), gettid(), reason);
     else
         fprintf(crash->output, "#  SIG%s (0x%x) at pc=0x%016llx%s, pid=%d, tid=%d\n",
-                sigabbrev_np(crash->number), crash->number, crash->registers[REG_RIP],
+                sigabbrev_np(crash->number), crash->number, (unsigned long long)crash->registers[REGISTER_PC],
                 crash->information->si_code > 0 ? "" : " (sent by kill)", getpid(), gettid());
 }
 
@@ -72,7 +74,7 @@ void crash_print_banner(const Crash *crash)
     print_cause(crash);
     fprintf(crash->output,
             "#\n# JRE version: OpenJDK Runtime Environment (" REPRISE_JDK_VERSION ")\n"
-            "# Java VM: %s (%s, %s, %scompressed oops, linux-amd64)\n",
+            "# Java VM: %s (%s, %s, %scompressed oops, linux-" ARCHITECTURE_NAME ")\n",
             property("java.vm.name"), property("java.vm.version"), property("java.vm.info"),
             flags.TieredCompilation ? "tiered, " : "");
     if (!*crash->message) {
@@ -175,21 +177,20 @@ static void print_compile_task(const Crash *crash)
 
 static void print_registers(const Crash *crash)
 {
-    static const char *const names[] = { "R8 ", "R9 ", "R10", "R11", "R12", "R13", "R14", "R15", "RDI",
-                                         "RSI", "RBP", "RBX", "RDX", "RAX", "RCX", "RSP", "RIP", "EFLAGS" };
+    static const char *const names[] = { REGISTER_NAMES };
     const siginfo_t *information = crash->information;
     fprintf(crash->output,
             "siginfo: si_signo: %d (SIG%s), si_code: %d, si_addr: 0x%016" PRIxPTR "\n\nRegisters:\n",
             crash->number, sigabbrev_np(crash->number), information->si_code,
             information->si_code > 0 ? (uintptr_t)information->si_addr : 0);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        fprintf(crash->output, "%s=0x%016llx%s", names[i], crash->registers[i],
+        fprintf(crash->output, "%s=0x%016llx%s", names[i], (unsigned long long)crash->registers[i],
                 i % 4 == 3 || i + 1 == COUNT_OF(names) ? "\n" : ", ");
 }
 
 static void print_top_of_stack(const Crash *crash)
 {
-    const uint64_t *stack = (const uint64_t *)crash->registers[REG_RSP];
+    const uint64_t *stack = (const uint64_t *)crash->registers[REGISTER_STACK];
     fprintf(crash->output, "Top of Stack: (sp=%p)\n", (const void *)stack);
     for (uint32_t i = 0; i < SHOWN_STACK_WORDS; i += 2)
         fprintf(crash->output, "%p:   %016" PRIx64 " %016" PRIx64 "\n", (const void *)(stack + i), stack[i],
@@ -198,7 +199,7 @@ static void print_top_of_stack(const Crash *crash)
 
 static void print_code_bytes(const Crash *crash)
 {
-    CodeAddress pc = (CodeAddress)crash->registers[REG_RIP];
+    CodeAddress pc = (CodeAddress)crash->registers[REGISTER_PC];
     fprintf(crash->output, "Instructions: (pc=0x%016" PRIxPTR ")\n", (uintptr_t)pc);
     ptrdiff_t before = (ptrdiff_t)align_down((uintptr_t)pc % PAGE_BYTES, 16);
     for (ptrdiff_t row = before < SHOWN_CODE_BYTES ? -before : -SHOWN_CODE_BYTES; row < SHOWN_CODE_BYTES;
@@ -212,11 +213,13 @@ static void print_code_bytes(const Crash *crash)
 
 static void print_disassembly(const Crash *crash)
 {
-    CodeAddress pc = (CodeAddress)crash->registers[REG_RIP];
+    CodeAddress pc = (CodeAddress)crash->registers[REGISTER_PC];
     const InstalledCode *code = code_find(pc);
     if (code)
         fprintf(crash->output, "Compiled method: %s, compile id %u, level %u\n",
                 report_method_title(crash->arena, code_method(code)), code->compile_id, code->level);
+    if (strcmp(ARCHITECTURE_NAME, "amd64") != 0)
+        return;
     fputs("Disassembly:\n", crash->output);
     disassemble_around(crash->output, code ? code->start : pc, pc,
                        code ? code->start + code->size : pc + SHOWN_CODE_BYTES);

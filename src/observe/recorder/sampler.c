@@ -5,6 +5,7 @@
  */
 #include "observe/recorder/sampler.h"
 
+#include "base/registers.h"
 #include "jdk/threads.h"
 #include "jit/queue.h"
 #include "observe/faults.h"
@@ -67,7 +68,7 @@ static bool capture_interrupted(const Thread *thread, const greg_t *registers, S
     expected_fault_escape = &escape;
     fatal_interceptor = abandon_sample;
     JavaFrames frames = java_frames_saved(thread);
-    bool is_on_java_stack = thread_java_stack_contains(thread, (uintptr_t)registers[REG_RSP]);
+    bool is_on_java_stack = thread_java_stack_contains(thread, (uintptr_t)registers[REGISTER_STACK]);
     if (!java_frames_recover(&frames, thread, registers) && is_on_java_stack)
         return false;
     sample->thread_id = library_thread_id(reference_decode(thread->head.current_thread));
@@ -89,7 +90,7 @@ static void handle_signal(int, siginfo_t *, void *context)
 
     /* In a pause of its own, a thread may be moving the very things that it would read. */
     bool is_taken = thread->state == THREAD_RUNNING && !thread->is_pausing &&
-                    capture_interrupted(thread, ((ucontext_t *)context)->uc_mcontext.gregs, sample);
+                    capture_interrupted(thread, MACHINE_REGISTERS(&((ucontext_t *)context)->uc_mcontext), sample);
     expected_fault_escape = nullptr;
     fatal_interceptor = interceptor;
     sample->state = is_taken ? SAMPLE_TAKEN : SAMPLE_EMPTY;
