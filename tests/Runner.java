@@ -29,7 +29,8 @@ public class Runner {
             new Mode("baseline", "-XX:TieredStopAtLevel=3 -XX:CompileThresholdScaling=0"),
             new Mode("optimized", "-Xbatch -XX:CompileThresholdScaling=0.01 -XX:+VerifyIR"),
             new Mode("gc-stress", "-XX:CompileThresholdScaling=0.05 -XX:StressGC=997"),
-            new Mode("deopt-stress", "-Xbatch -XX:CompileThresholdScaling=0.01 -XX:+DeoptimizeALot"));
+            new Mode("deopt-stress", "-Xbatch -XX:CompileThresholdScaling=0.01 -XX:+DeoptimizeALot"),
+            new Mode("portable", "-zero -XX:+UseLLVM -XX:CompileThresholdScaling=0.1"));
 
     record Result(int status, String output, String errors) {
         String complaint() {
@@ -123,7 +124,8 @@ public class Runner {
             flags = Stream.concat(flags.stream(), Stream.of("-Xbootclasspath/a:" + boot)).toList();
         }
         List<String> expected = commentsAfter(lines, "// expect:");
-        for (Mode mode : MODES) {
+        List<String> skipped = words(String.join(" ", commentsAfter(lines, "// skip:")));
+        for (Mode mode : MODES.stream().filter(each -> !skipped.contains(each.name())).toList()) {
             List<String> command = new ArrayList<>(List.of(java(), "-ea", "-XX:+AbortOnCompilerCrash", "-cp", classes.toString()));
             command.addAll(1, words(mode.flags()));
             command.addAll(flags);

@@ -272,8 +272,8 @@ uint8_t *heap_take_without_collecting(Thread *thread, size_t size)
 
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
 {
-    Object *object =
-        (Object *)(fits_plot(thread, size) ? extend_buffer_and_take : take_from_nursery)(thread, size);
+    bool fits = fits_plot(thread, size);
+    Object *object = (Object *)(fits ? extend_buffer_and_take : take_from_nursery)(thread, size);
     if (!object) {
         (footprint_limits_heap() ? footprint_throw : throw_out_of_memory)(thread, "Java heap space");
         return nullptr;
@@ -282,7 +282,6 @@ Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, in
     if (class_is_array(class))
         ((Array *)object)->length = length;
     if (recorder_wants_allocations())
-        recorder_note_allocation(thread, class, size,
-                                 fits_plot ? 0 : block_size_around(thread, object, size));
+        recorder_note_allocation(thread, class, size, fits ? 0 : block_size_around(thread, object, size));
     return AGENT_WANTS(SAMPLED_OBJECT_ALLOC) ? sample_if_due(thread, object) : object;
 }

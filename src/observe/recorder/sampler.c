@@ -89,8 +89,9 @@ static void handle_signal(int, siginfo_t *, void *context)
     sample->stack = (CapturedStack){ .frames = sample->frames, .capacity = sample->stack.capacity };
 
     /* In a pause of its own, a thread may be moving the very things that it would read. */
-    bool is_taken = thread->state == THREAD_RUNNING && !thread->is_pausing &&
-                    capture_interrupted(thread, MACHINE_REGISTERS(&((ucontext_t *)context)->uc_mcontext), sample);
+    bool is_taken =
+        thread->state == THREAD_RUNNING && !thread->is_pausing &&
+        capture_interrupted(thread, MACHINE_REGISTERS(&((ucontext_t *)context)->uc_mcontext), sample);
     expected_fault_escape = nullptr;
     fatal_interceptor = interceptor;
     sample->state = is_taken ? SAMPLE_TAKEN : SAMPLE_EMPTY;
