@@ -202,7 +202,9 @@ static bool is_due(Schedule *schedule, int64_t now)
     int64_t period = schedule->period;
     if (!period || now < schedule->due)
         return false;
-    schedule->due = schedule->due + period > now ? schedule->due + period : now + period;
+
+    /* Waking costs more than sampling, so the schedules are made to coincide. */
+    schedule->due = (now / period + 1) * period;
     return true;
 }
 
