@@ -145,6 +145,15 @@ static inline void stream_write_method(uint8_t *place, const Method *method)
             (uint8_t)((low_address(method) >> 7 * i & 0x7f) | (i + 1 < STREAM_METHOD_BYTES ? 0x80 : 0));
 }
 
+static inline Method *stream_read_method(StreamReader *reader)
+{
+    uint32_t address = 0;
+    for (uint32_t i = 0; i < STREAM_METHOD_BYTES; i++)
+        address |= (uint32_t)(reader->next[i] & 0x7f) << 7 * i;
+    reader->next += STREAM_METHOD_BYTES;
+    return FROM_LOW_ADDRESS(Method, address);
+}
+
 Location stream_read_location(StreamReader *reader);
 
 typedef struct {

@@ -63,12 +63,18 @@ Location stream_read_location(StreamReader *reader)
     return location;
 }
 
+static inline CodePosition read_position(StreamReader *reader)
+{
+    CodePosition position = { .method = stream_read_method(reader) };
+    position.caller = stream_read(reader);
+    position.bci = stream_read(reader);
+    return position;
+}
+
 InstalledScope code_scope(const InstalledCode *code, uint32_t position)
 {
     InstalledScope scope = { .locations = stream_at(code, position) };
-    scope.position.method = FROM_LOW_ADDRESS(Method, stream_read(&scope.locations));
-    scope.position.caller = stream_read(&scope.locations);
-    scope.position.bci = stream_read(&scope.locations);
+    scope.position = read_position(&scope.locations);
     scope.stack_depth = stream_read(&scope.locations);
     return scope;
 }
@@ -90,14 +96,17 @@ CodePosition code_position(const InstalledCode *code, CodeAddress pc)
         return (CodePosition){};
     if (!code_is_optimized(code))
         return (CodePosition){ .method = code_method(code), .bci = site->bci };
-    return code_scope(code, code_site_details(code, site).scope).position;
+    StreamReader details = stream_at(code, site->details);
+    StreamReader scope = stream_at(code, stream_read(&details));
+    return read_position(&scope);
 }
 
 bool code_caller_position(const InstalledCode *code, CodePosition *position)
 {
     if (!position->caller)
         return false;
-    *position = code_scope(code, position->caller).position;
+    StreamReader scope = stream_at(code, position->caller);
+    *position = read_position(&scope);
     return true;
 }
 

@@ -208,6 +208,7 @@ NativeShortcut native_shortcut_for(const Method *method)
         [INTRINSIC_HASH_CODE] = SURE(identity_hash),
         [INTRINSIC_IDENTITY_HASH_CODE] = SURE(identity_hash),
         [INTRINSIC_NANO_TIME] = SURE(system_monotonic_nanoseconds),
+        [INTRINSIC_RECORDER_TIME] = SURE(system_nanoseconds_since_start),
         [INTRINSIC_SET_CURRENT_THREAD] = SURE(set_current_thread),
         [INTRINSIC_SET_SCOPED_VALUE_CACHE] = SURE(set_scoped_value_cache),
         [INTRINSIC_KEEP_FOR_STACK_WALK] = SURE(do_nothing),

@@ -27,7 +27,7 @@ const Symbol *symbol_unique(MetadataArena *arena, const char *text);
 
 static inline bool symbol_is(const Symbol *symbol, const char *text)
 {
-    return strcmp(symbol->text, text) == 0;
+    return symbol->length == strlen(text) && memcmp(symbol->text, text, strlen(text)) == 0;
 }
 
 /* The name with dots for slashes, as Java prints it. */
