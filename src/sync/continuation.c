@@ -324,6 +324,8 @@ static void resume(Thread *thread, Object *chunk)
     thread->head.top = restore_frames(stack, java_push_entry_frame(thread));
     if (stack->collections != heap_collection_count())
         restore_references(&thread->head.top, &cursor);
+    if (stack->waiter && stack->waiter->unmounted_at)
+        monitor_record_resumption(thread, stack->waiter, stack->cause == SUSPENDED_ENTERING);
 
     if (stack->cause == SUSPENDED_ENTERING) {
         monitor_list_lock(thread, (HeldLock){ *stack->waiter->monitor.slot, stack->lock_flags });

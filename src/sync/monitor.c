@@ -169,15 +169,38 @@ static void acquire(Thread *thread, Handle monitor)
 }
 
 /* Objects move, so the hash stands for the address. */
+static void record_entering(Thread *thread, const ThreadSync *waiter, int64_t start, Object *object)
+{
+    if (waiter->releaser_id)
+        RECORD_SPAN(JavaMonitorEnter, start, of_class(object_class(object)), of_number(waiter->releaser_id),
+                    of_number(heap_identity_hash(thread, object)));
+}
+
+static void record_waiting(Thread *thread, const ThreadSync *notified, int64_t start, Object *object,
+                           int64_t milliseconds)
+{
+    RECORD_SPAN(JavaMonitorWait, start, of_class(object_class(object)),
+                of_number(notified ? notified->notifier_id : 0), of_number(milliseconds),
+                of_number(!notified && !sync_is_interrupted(thread)),
+                of_number(heap_identity_hash(thread, object)));
+}
+
+void monitor_record_resumption(Thread *thread, const ThreadSync *waiter, bool was_entering)
+{
+    Object *object = handle_get(waiter->monitor);
+    if (was_entering)
+        record_entering(thread, waiter, waiter->unmounted_at, object);
+    else
+        record_waiting(thread, waiter->was_notified ? waiter : nullptr, waiter->unmounted_at, object,
+                       waiter->timeout);
+}
+
 static void acquire_and_record(Thread *thread, Handle monitor)
 {
     int64_t start = RECORDER_START(JavaMonitorEnter);
     thread->sync->releaser_id = 0;
     acquire(thread, monitor);
-    if (thread->sync->releaser_id)
-        RECORD_SPAN(JavaMonitorEnter, start, of_class(object_class(handle_get(monitor))),
-                    of_number(thread->sync->releaser_id),
-                    of_number(heap_identity_hash(thread, handle_get(monitor))));
+    record_entering(thread, thread->sync, start, handle_get(monitor));
 }
 
 /* A virtual thread's waiter may be freed as soon as it is out of the queue. */
@@ -355,6 +378,8 @@ static ThreadSync *prepare_to_unmount(Thread *thread, Handle object, SuspensionC
         return nullptr;
     }
     ThreadSync *waiter = memory_allocate(MEMORY_THREADS, sizeof *waiter);
+    waiter->unmounted_at =
+        cause == SUSPENDED_ENTERING ? RECORDER_START(JavaMonitorEnter) : RECORDER_START(JavaMonitorWait);
     waiter->monitor = global_handle_new(GLOBAL_STRONG, handle_get(object));
     waiter->virtual_thread =
         global_handle_new(GLOBAL_STRONG, handle_get(thread->sync->continuation->virtual_thread));
@@ -409,6 +434,7 @@ static void wait_unmounted_unless_pinned(Thread *thread, Handle object, int64_t 
     ThreadSync *waiter = prepare_to_unmount(thread, object, SUSPENDED_IN_WAIT, LOCK_PLAIN);
     if (!waiter)
         return;
+    waiter->timeout = milliseconds;
     virtual_thread_note_waiting(handle_get(waiter->virtual_thread), milliseconds);
     join_wait_set(queue_of(thread, handle_get(object)), waiter, waiter->monitor);
     release(thread, handle_get(object));
@@ -439,10 +465,8 @@ bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
     bool was_notified = !leave_wait_set(queue, sync);
     acquire(thread, object);
     sync_set_activity(thread, ACTIVITY_RUNNABLE);
-    RECORD_SPAN(JavaMonitorWait, start, of_class(object_class(handle_get(object))),
-                of_number(was_notified ? sync->notifier_id : 0), of_number(milliseconds),
-                of_number(!was_notified && !sync_is_interrupted(thread)),
-                of_number(heap_identity_hash(thread, handle_get(object))));
+    if (start)
+        record_waiting(thread, was_notified ? sync : nullptr, start, handle_get(object), milliseconds);
     sync_record_pinning(thread, "Object.wait");
 
     /* A notified thread returns normally even if interrupted, or the notification would be lost. */

@@ -70,3 +70,6 @@ void monitor_notify_all(Thread *thread, Object *object);
 bool monitor_acquire_for_waiter(Thread *thread, ThreadSync *waiter);
 void monitor_list_lock(Thread *thread, HeldLock lock);
 void monitor_release_waiter(ThreadSync *waiter);
+
+/* For the flight recorder, once the waiter has the monitor and its frames are back. No safepoint. */
+void monitor_record_resumption(Thread *thread, const ThreadSync *waiter, bool was_entering);

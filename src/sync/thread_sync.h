@@ -66,6 +66,8 @@ struct ThreadSync {
     /* For the flight recorder. */
     int64_t releaser_id;
     int64_t notifier_id;
+    int64_t unmounted_at;
+    int64_t timeout;
     int64_t pinned_at;
     Pinned pinning;
 };

@@ -97,6 +97,31 @@ public class OwnEvents {
                 && event.getClass("monitorClass").getName().equals("java.lang.Class")), "wait");
     }
 
+    static void blockUnmounted(Recording recording) throws Exception {
+        recording.enable("jdk.JavaMonitorEnter").withStackTrace();
+        Object gate = new Object();
+        Thread latecomer = Thread.ofVirtual().name("latecomer").unstarted(() -> {
+            synchronized (gate) {
+                try {
+                    gate.wait(31);
+                } catch (InterruptedException unexpected) {
+                    throw new AssertionError(unexpected);
+                }
+            }
+        });
+        synchronized (gate) {
+            latecomer.start();
+            while (latecomer.getState() != Thread.State.BLOCKED) {
+                Thread.sleep(1);
+            }
+        }
+        latecomer.join();
+        check(eventsOf(recording, "jdk.JavaMonitorEnter").stream().anyMatch(event -> "latecomer".equals(event.getThread().getJavaName())
+                && event.getThread("previousOwner").getJavaName().equals("main")), "a virtual thread's entering");
+        check(eventsOf(recording, "jdk.JavaMonitorWait").stream().anyMatch(event -> event.getDuration("timeout").toMillis() == 31
+                && event.getThread().isVirtual() && event.getBoolean("timedOut")), "a virtual thread's wait");
+    }
+
     static void obeySettings(Recording recording) throws Exception {
         new Unlisted().commit();
         check(eventsOf(recording, Unlisted.class.getName()).isEmpty(), "an unregistered event");
@@ -129,6 +154,7 @@ public class OwnEvents {
             recording.start();
             writeFromManyThreads(recording);
             waitInEachWay(recording);
+            blockUnmounted(recording);
             obeySettings(recording);
         }
         check(!new Order().isEnabled(), "after the recording");
