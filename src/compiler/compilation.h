@@ -129,8 +129,9 @@ typedef struct Compilation {
     void (*pass_ended)(struct Compilation *compilation);
 
     CompiledCode code;
-    uint32_t inlined_bytes; /* of bytecode, by the optimizer */
-    const char *pass;       /* the one that is running */
+    VECTOR(MethodId) unprofiled; /* inlined methods whose calls stayed virtual for lack of a profile */
+    uint32_t inlined_bytes;      /* of bytecode, by the optimizer */
+    const char *pass;            /* the one that is running */
     const char *failure;
     CompilationOutcome outcome;
     bool survives_crashes;

@@ -7,12 +7,14 @@
 #include "jit/control/control.h"
 #include "jit/installer.h"
 #include "jit/llvm/llvm_tier.h"
+#include "jit/policy.h"
 #include "jit/processor.h"
 #include "jit/recording.h"
 #include "jit/replay_data.h"
 #include "jit/report.h"
 #include "jit/retirement.h"
 #include "jit/routine_stubs.h"
+#include "jit/tiering.h"
 
 #include <stdlib.h>
 
@@ -35,10 +37,28 @@ static bool run_compiler(Compilation *compilation, LiveOracle *live)
     return has_succeeded;
 }
 
+/* Once inlined, a callee would never run by itself again, and so never get the profile that it lacks. */
+static bool waits_for_profiles(const Compilation *compilation, const LiveOracle *live, MethodBody *body)
+{
+    if (!compilation->unprofiled.count || !body->tiering || !body->tiering->may_be_postponed)
+        return false;
+    HOLD(&code_lock);
+    bool waits = false;
+    VECTOR_FOR_EACH (method, &compilation->unprofiled)
+        waits |= policy_hasten_profile(live_method(live, method->index)->body);
+    if (waits)
+        policy_postpone(body);
+    return waits;
+}
+
 static CompileVerdict compile_and_install(Compilation *compilation, LiveOracle *live, CompileTask *task)
 {
     if (!run_compiler(compilation, live))
         return compilation->outcome == COMPILATION_CRASHED ? COMPILE_CRASHED : COMPILE_FAILED;
+    if (waits_for_profiles(compilation, live, task->body)) {
+        compilation->failure = "waiting for a callee's profile";
+        return COMPILE_STALE;
+    }
     switch (install_code(compilation, live, task->id, &task->code)) {
     case INSTALL_DONE:
         return COMPILE_DONE;

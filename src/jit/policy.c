@@ -299,6 +299,7 @@ void policy_request(Thread *thread, MethodBody *body, uint8_t level, int32_t loo
 
 static void request_optimization(const Step *step, int32_t loop)
 {
+    step->tiering->may_be_postponed = step->tiering->postponements <= step->tiering->recompilations;
     if (policy_permits(step->body, OPTIMIZED_LEVEL))
         policy_request(step->thread, step->body, OPTIMIZED_LEVEL, loop);
 }
@@ -526,11 +527,32 @@ static void step_down(MethodTiering *tiering)
     restart_counts(tiering);
 }
 
+bool policy_hasten_profile(MethodBody *body)
+{
+    Step step = step_for(nullptr, body);
+    uint8_t level = baseline_level(step.tiering);
+    if (step.tiering->optimized || (level != INTERPRETED_LEVEL && level != COUNTING_LEVEL) ||
+        !can_optimize(step.tiering))
+        return false;
+    tiering_profile(body);
+    step.tiering->calls = step.limits.to_profile.calls;
+    step.tiering->wound.calls = 0;
+    body->calls_until_hot = 0;
+    return true;
+}
+
+void policy_postpone(MethodBody *body)
+{
+    body->tiering->postponements++;
+    restart_counts(body->tiering);
+}
+
 void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci)
 {
     Step step = step_for(thread, body);
     MethodTiering *tiering = step.tiering;
     note_verdict(thread, body, level, entry_bci, compile_method(thread, body, level, entry_bci));
+    tiering->may_be_postponed = false;
     if (level != OPTIMIZED_LEVEL && entry_bci == NORMAL_ENTRY)
         step_down(tiering);
     *(entry_bci == NORMAL_ENTRY ? &tiering->is_queued : &tiering->is_loop_queued) = false;

@@ -20,3 +20,9 @@ void policy_request(Thread *thread, MethodBody *body, uint8_t level, int32_t loo
 
 /* Carries out what was queued. */
 void policy_serve(Thread *thread, MethodBody *body, uint8_t level, int32_t entry_bci);
+
+/* Has the method profiled from its next call on. Returns false if that is not for it. */
+bool policy_hasten_profile(MethodBody *body);
+
+/* The method must earn its optimized code once more. */
+void policy_postpone(MethodBody *body);

@@ -38,6 +38,8 @@ struct MethodTiering {
     bool is_declined_by_llvm;
 
     uint8_t recompilations; /* of optimized code */
+    uint8_t postponements;  /* of optimized code, for the sake of its callees' profiles */
+    bool may_be_postponed;
     uint8_t baseline_recompilations;
     _Atomic bool is_compiling; /* by the baseline compiler */
     _Atomic bool is_queued;

@@ -5,6 +5,8 @@
 /* At a site with many receivers, a class with less than this share is left to the virtual call. */
 constexpr float RECEIVER_SHARE = 0.3F;
 
+constexpr float WORTH_A_PROFILE = 0.1F; /* as a frequency */
+
 static void translate_call(Translator *translator, Call call);
 
 ObjectType translate_declared_type(Translator *translator, MethodId method, uint32_t position)
@@ -140,6 +142,9 @@ static void call_profiled_targets(Translator *translator, const Call *call)
     float total = (float)profile->counts[0] + (float)profile->counts[1] + (float)profile->other_count;
     bool is_complete = profile->other_count == 0 && translator_may_speculate(translator, TRAP_RECEIVER_TYPE);
     float remaining = total;
+    if (!activation->profile->is_profiled && activation->caller &&
+        translator->builder.block->frequency > WORTH_A_PROFILE)
+        VECTOR_PUSH(translator->arena, &translator->graph->compilation->unprofiled, activation->method);
     for (uint32_t i = 0;
          i < COUNT_OF(profile->classes) && profile->counts[i] && translator_is_live(translator); i++) {
         MethodId target = select_target(translator, call, profile->classes[i]);
