@@ -26,9 +26,9 @@ constexpr useconds_t POLLING_INTERVAL = 2000;
 static const char help[] =
     "usage: reprise bisect [OPTIONS] -- COMMAND...\n\n"
     "Takes a command that starts Java on Reprise, and fails (exits with other than 0) only when methods are\n"
-    "compiled. Runs it about 30 times to find the method and the pass at fault. Then prints the name of "
-    "that\n"
-    "compilation's replay file, and the flag that works around it.\n\n"
+    "compiled. Runs it about 30 times to find the method and the pass at fault, and any feature of the\n"
+    "processor that the failure needs. Then prints the name of that compilation's replay file, and the flag\n"
+    "that works around it.\n\n"
     "  --repeat N         for a failure that comes and goes: try each step up to N times (1)\n"
     "  --timeout SECONDS  count a longer run as a failure (no limit)\n"
     "  --output FOLDER    where the replay file goes (the current folder)\n"
@@ -246,6 +246,29 @@ static const char *find_pass(const char *options, uint8_t level, Suspect culprit
     return is_cured_without(options, culprit, INLINING_PASS) ? INLINING_PASS : nullptr;
 }
 
+/* ---- The processor's feature ---- */
+
+static const char *const feature_switches[CPU_FEATURE_COUNT] = {
+#define X(name, text, level, avx_version, flag, ...) "-XX:-" flag,
+    CPU_FEATURES(X)
+#undef X
+};
+
+/* A line for the findings, or none. From the last, since switching off an early feature takes later ones
+ * along. */
+static const char *find_feature(const char *options)
+{
+    if (fails_with("on the first x86-64 processors", join(options, "-XX:CPULevel=x86-64")))
+        return "";
+    for (CpuFeature feature = CPU_FEATURE_COUNT; feature-- > 0;) {
+        const char *name = cpu_feature_names[feature];
+        if (!fails_with(arena_format(&arena, "without %s", name), join(options, feature_switches[feature])))
+            return arena_format(&arena, "Needs:       %s, which %s switches off\n", name,
+                                feature_switches[feature]);
+    }
+    return "Needs:       any of several features, which -XX:CPULevel=x86-64 switches off\n";
+}
+
 /* ---- The replay files ---- */
 
 static int is_numbered_replay(const struct dirent *entry)
@@ -326,8 +349,10 @@ static int bisect(void)
     if (compiled.count == 0)
         give_up("the command fails before Reprise compiles anything; does it run Reprise's java? (--verbose "
                 "shows it)");
-    if (fails_with("interpreted", "-Xint"))
+    if (fails_with("interpreted", "-Xint")) {
+        fputs(find_feature("-Xint"), stdout); /* the library's hand-written routines use features too */
         give_up("the command also fails with -Xint, so no compiler is at fault");
+    }
 
     /* Waiting for the optimizer makes runs repeatable, if the failure stays. */
     const char *options = fails_with("with -Xbatch", "-Xbatch") ? "-Xbatch" : "";
@@ -339,7 +364,8 @@ static int bisect(void)
             !fails_with("with the workaround", outcome.workarounds) &&
             (!*options || !fails_with("with the workaround and -Xbatch", join(options, outcome.workarounds)));
     }
-    printf("%s\nWorkaround:  %s\n", outcome.findings,
+    const char *feature = find_feature(options);
+    printf("%s%s\nWorkaround:  %s\n", outcome.findings, feature,
            is_cured ? outcome.quoted_workarounds
                     : "none for so few methods; try -XX:TieredStopAtLevel=1, or -Xint");
     return !is_cured;

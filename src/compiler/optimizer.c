@@ -60,8 +60,6 @@ static void check_and_trace(Graph *graph, const char *pass)
 
 void optimizer_compile(Compilation *compilation)
 {
-    if (!backend_supports_processor(compilation))
-        compilation_abandon(compilation, "level 4 needs AVX, BMI2 and FMA");
     Graph *graph = graph_create(compilation);
     for (uint32_t i = 0; i < COUNT_OF(passes); i++) {
         if (passes[i].is_optional && (compilation->request.disabled_passes >> i & 1))

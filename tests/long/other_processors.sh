@@ -41,8 +41,8 @@ expect 0 'os.arch = aarch64' "${emulate[@]}" "$arm/bin/java" -XshowSettings:prop
 "$javac" -d native "$project/examples/Queens.java"
 diff -r emulated native
 llvm=(-XX:+UseLLVM -XX:LLVMHelper="$image/lib/reprise-llvm" -Xbatch)
-diff <("$java" -cp native Queens) <("${emulate[@]}" "$arm/bin/java" -cp native Queens)
-diff <("$java" -cp native Queens) <("${emulate[@]}" "$arm/bin/java" "${llvm[@]}" -cp native Queens)
+diff <("$java" -zero -cp native Queens) <("${emulate[@]}" "$arm/bin/java" -cp native Queens)
+diff <("$java" -zero -cp native Queens) <("${emulate[@]}" "$arm/bin/java" "${llvm[@]}" -cp native Queens)
 expect 0 'Queens::' "${emulate[@]}" "$arm/bin/java" "${llvm[@]}" -XX:+PrintCompilation -cp native Queens
 
 failed=0

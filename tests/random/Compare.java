@@ -12,8 +12,8 @@ import javax.tools.ToolProvider;
 public class Compare {
     static final int BATCH = 100;
     static final String EARLY = "-Xbatch -XX:CompileThresholdScaling=0.01 -XX:+VerifyIR -XX:+AbortOnCompilerCrash";
-    static final List<String> MODES =
-            List.of(EARLY, EARLY + " -XX:StressGC=97", "-XX:TieredStopAtLevel=2 -XX:CompileThresholdScaling=0");
+    static final List<String> MODES = List.of(EARLY, EARLY + " -XX:StressGC=97", EARLY + " -XX:CPULevel=x86-64",
+            "-XX:TieredStopAtLevel=2 -XX:CompileThresholdScaling=0");
 
     static List<String> run(String flags, Path folder, int first, int count) throws IOException {
         var command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));

@@ -70,7 +70,7 @@ setting() {
 }
 [[ $(setting TieredStopAtLevel -XX:+NeverActAsServerClassMachine) == 1 ]]
 [[ $(setting TieredStopAtLevel -XX:+NeverActAsServerClassMachine -XX:+TieredCompilation) == 4 ]]
-[[ $(setting TieredStopAtLevel -XX:UseAVX=0) == 1 && $(setting TieredStopAtLevel -Xint) == 0 ]]
+[[ $(setting TieredStopAtLevel -XX:UseAVX=0) == 4 && $(setting TieredStopAtLevel -Xint) == 0 ]]
 [[ $(setting TieredCompilation -XX:CompilationMode=high-only) == false ]]
 has_levels 1 Hot::work -XX:CompilationMode=quick-only
 expect 0 emulated-client "$java" -XX:+NeverActAsServerClassMachine -version

@@ -3,8 +3,9 @@
 
 #include "compiler/ir/ir.h"
 
-/* The back end needs the scalar instructions of x86-64-v3. */
-bool backend_supports_processor(const Compilation *compilation);
+/* For the processor that is compiled for. Every x86-64 has the operations that no intrinsic makes. */
+bool backend_has_operation(const Compilation *compilation, Operation op);
+bool backend_has_vectors(const Compilation *compilation);
 bool backend_has_vector_operation(Operation op, Kind lane);
 
 /* Rewrites the graph into the forms that the processor has instructions for. */

@@ -110,11 +110,28 @@ static void emit_double_width(Emitter *emitter, const Node *node, Register resul
     emit_copy(assembler, width, result, node->op == IR_DIVIDE || node->op == IR_UNSIGNED_DIVIDE ? RAX : RDX);
 }
 
+/* Before BMI2, a count can only be in cl. */
+static void emit_shift_through_cl(Emitter *emitter, const Node *node, Register result,
+                                  ShiftOperation operation)
+{
+    Assembler *assembler = emitter->assembler;
+    Register count = emitter_register(emitter, node->inputs[1]);
+    emitter_load(emitter, SCRATCH, node->inputs[0]);
+    emit_binary(assembler, X86_EXCHANGE, WIDTH_64, RCX, in_register(count));
+    emit_shift_by_cl(assembler, operation, width_of_type(node->type), in_register(SCRATCH));
+    emit_binary(assembler, X86_EXCHANGE, WIDTH_64, RCX, in_register(count));
+    emit_copy(assembler, width_of_type(node->type), result, SCRATCH);
+}
+
 static void emit_shift(Emitter *emitter, const Node *node, Register result)
 {
     static const ShiftOperation operations[] = { SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED };
     ShiftOperation operation = operations[node->op - IR_SHIFT_LEFT];
     Width width = width_of_type(node->type);
+    if (node->inputs[1]->block && !compilation_cpu_has(emitter->assembler->compilation, CPU_BMI2)) {
+        emit_shift_through_cl(emitter, node, result, operation);
+        return;
+    }
     if (node->inputs[1]->block) {
         if (!node->inputs[0]->block)
             emitter_load(emitter, SCRATCH, node->inputs[0]);
@@ -140,6 +157,18 @@ static void emit_extreme(Emitter *emitter, const Node *node, Register result)
     emit_move_if(emitter->assembler, node->op == IR_MINIMUM ? IF_GREATER : IF_LESS, width, result, right);
 }
 
+static void emit_rotation(Assembler *assembler, Width width, Register result, Register input, uint32_t count)
+{
+    if (compilation_cpu_has(assembler->compilation, CPU_BMI2)) {
+        emit_vex(assembler, PREFIX_F2 | MAP_0F3A | 0xf0 | encoding_of_width(width), result, NO_REGISTER,
+                 in_register(input));
+        emit_immediate_byte(assembler, (uint8_t)(width * 8 - count));
+    } else {
+        emit_copy(assembler, width, result, input);
+        emit_shift_immediate(assembler, SHIFT_ROTATE_LEFT, width, in_register(result), count);
+    }
+}
+
 static void emit_integer_unary(Emitter *emitter, const Node *node, Register result)
 {
     static const Encoding counts[] = { X86_POPULATION_COUNT, X86_LEADING_ZEROS, X86_TRAILING_ZEROS };
@@ -158,9 +187,7 @@ static void emit_integer_unary(Emitter *emitter, const Node *node, Register resu
         emit_move_if(assembler, IF_NEGATIVE, width, result, in_register(SCRATCH));
         break;
     case IR_ROTATE_LEFT:
-        emit_vex(assembler, PREFIX_F2 | MAP_0F3A | 0xf0 | encoding_of_width(width), result, NO_REGISTER,
-                 in_register(input));
-        emit_immediate_byte(assembler, (uint8_t)(width * 8 - node->constant));
+        emit_rotation(assembler, width, result, input, (uint32_t)node->constant);
         break;
     case IR_REVERSE_BYTES:
         emit_copy(assembler, width, result, input);

@@ -160,6 +160,13 @@ static void emit_select(Emitter *emitter, const Node *node, Register result)
         condition = condition_negate(condition);
     else
         emitter_load(emitter, result, node->inputs[3]);
+    if (type_is_floating(node->type)) {
+        Label done = label_new(assembler);
+        emit_short_jump_if(assembler, condition_negate(condition), done);
+        emitter_load(emitter, result, other);
+        label_bind(assembler, done);
+        return;
+    }
     if (!other->block)
         emitter_load(emitter, SCRATCH, other);
     emit_move_if(assembler, condition, width_of_type(node->type), result,
@@ -172,7 +179,7 @@ void emit_choice_node(Emitter *emitter, const Node *node, Register result)
         emit_order(emitter, node, result);
     else if (node->op == IR_TEST)
         emit_set_if(emitter->assembler, emit_relation(emitter, node), result);
-    else if (type_is_floating(node->type))
+    else if (type_is_floating(node->type) && emitter->assembler->has_avx)
         emit_floating_select(emitter, node, result);
     else
         emit_select(emitter, node, result);

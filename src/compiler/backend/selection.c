@@ -225,11 +225,14 @@ static uint32_t use_arithmetic(Selector *selector, const Node *node)
     Instruction *instruction = selector->instruction;
     if (type_uses_vector_register(node->type) && node->input_count == 2) {
         use(selector, node->inputs[0], true);
-        if (node->op == IR_MINIMUM || node->op == IR_MAXIMUM)
+        bool is_extreme = node->op == IR_MINIMUM || node->op == IR_MAXIMUM;
+        if (is_extreme)
             use(selector, node->inputs[1], true);
         else
             use_anywhere(selector, node->inputs[1]);
-        return instruction->use_count;
+        /* Before AVX an instruction overwrites its first operand, and an extreme takes both orders. */
+        bool has_avx = compilation_cpu_has(selector->machine->graph->compilation, CPU_AVX);
+        return has_avx ? instruction->use_count : !is_extreme;
     }
     if (node->input_count == 1 && instruction->folded) {
         use_address(selector, instruction->folded);

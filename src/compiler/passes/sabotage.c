@@ -9,6 +9,8 @@ void sabotage(Graph *graph)
         VECTOR_FOR_EACH (node, &(*block)->nodes) {
             if ((*node)->op == IR_XOR)
                 (*node)->op = IR_OR;
+            else if ((*node)->op == IR_BIT_COUNT && (*node)->inputs[0]->type == TYPE_INT)
+                (*node)->op = IR_REVERSE_BYTES; /* a fault that needs one feature of the processor */
         }
     }
 }

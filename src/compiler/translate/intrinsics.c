@@ -1,4 +1,5 @@
 /* intrinsics.c: the table of expanders, and those for numbers and for hints to the compiler. */
+#include "compiler/backend/backend.h"
 #include "compiler/translate/translator.h"
 
 static const struct {
@@ -37,6 +38,8 @@ bool intrinsic_return(Translator *translator, Call *call, Node *value)
 bool expand_operation(Translator *translator, Call *call, uint32_t argument)
 {
     Operation op = (Operation)argument;
+    if (!backend_has_operation(translator->graph->compilation, op))
+        return false;
     Node *node =
         node_create(translator->graph, op, type_of_kind(call->result), call->argument_count, call->arguments);
     return intrinsic_return(translator, call, builder_add(&translator->builder, node));
@@ -74,6 +77,8 @@ bool expand_multiply_exact(Translator *translator, Call *call, uint32_t)
 /* The fraction is exact wherever it is below one half. */
 bool expand_round_to_integer(Translator *translator, Call *call, uint32_t)
 {
+    if (!backend_has_operation(translator->graph->compilation, IR_ROUND))
+        return false;
     Builder *builder = &translator->builder;
     Node *value = call->arguments[0];
     Node *floor = NODE(translator->graph, IR_ROUND, value->type, value);
@@ -92,6 +97,8 @@ bool expand_round_to_integer(Translator *translator, Call *call, uint32_t)
 
 bool expand_round(Translator *translator, Call *call, uint32_t argument)
 {
+    if (!backend_has_operation(translator->graph->compilation, IR_ROUND))
+        return false;
     Node *node = NODE(translator->graph, IR_ROUND, TYPE_DOUBLE, call->arguments[0]);
     node->constant = argument;
     return intrinsic_return(translator, call, builder_add(&translator->builder, node));

@@ -83,7 +83,7 @@ static Species species_at(Translator *translator, Call *call, uint32_t class_pos
     const Node *length = call->arguments[lane_position + 1];
     if (!class.index || !lane.index || !node_is_constant(length) || !translator->graph->speculates ||
         translator_has_trapped(translator, TRAP_INTRINSIC) ||
-        !compilation_cpu_has(translator->graph->compilation, CPU_AVX2))
+        !backend_has_vectors(translator->graph->compilation))
         return (Species){};
     const ClassInfo *info = oracle_class(translator->oracle, class);
     Species species = { translator,

@@ -2,7 +2,6 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/variant.h"
-#include "compiler/backend/backend.h"
 #include "compiler/replay/replay.h"
 #include "jit/control/commands.h"
 #include "jit/control/directives.h"
@@ -98,13 +97,6 @@ static void choose_compilers(void)
         log_absence("optimizer (C2)", "TieredStopAtLevel");
 }
 
-static void suit_the_processor(void)
-{
-    Compilation probe = { .request.cpu_features = cpu_features_in_use() };
-    if (flags.TieredStopAtLevel == OPTIMIZED_LEVEL && !backend_supports_processor(&probe))
-        keep_only_baseline("the lack of AVX, BMI2 or FMA");
-}
-
 /* ---- Checking ---- */
 
 static bool has_unlocked_what_it_uses(void)
@@ -188,7 +180,6 @@ bool jit_settle_flags(void)
     choose_compilers();
     if (flags.ReplayCompiles)
         replay_and_exit();
-    suit_the_processor();
     if (!flags.UseInterpreter)
         flags.BackgroundCompilation = false;
     bool is_accepted =

@@ -1,4 +1,5 @@
 // flags: -XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI
+// skip: portable
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,4 +1,5 @@
 // flags: -XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI
+// skip: portable
 
 /** A frame whose code is invalidated under it goes on with its locals, operands and locks. */
 public class InvalidatedFrames {

@@ -1,3 +1,5 @@
+// The portable VM answers as StrictMath does, which may differ in the last bit.
+// skip: portable
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 

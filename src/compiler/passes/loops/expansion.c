@@ -11,6 +11,7 @@
  *
  * So the original serves for the iterations that are left over, and keeps the loop interruptible.
  */
+#include "compiler/backend/backend.h"
 #include "compiler/passes/loops/loops.h"
 #include "compiler/passes/passes.h"
 
@@ -231,7 +232,7 @@ static bool try_expanding(Expansion *expansion, Loop *loop)
         expansion->copies = ARENA_ARRAY(graph->arena, Node *, expansion->node_count);
         expansion->builder = builder_create(graph, 0);
     }
-    VectorPlan *plan = compilation_cpu_has(graph->compilation, CPU_AVX2) ? vectors_plan(expansion) : nullptr;
+    VectorPlan *plan = backend_has_vectors(graph->compilation) ? vectors_plan(expansion) : nullptr;
     if (plan && loop_trips(loop) < (float)vectors_lane_count(plan))
         plan = nullptr;
     uint32_t copies = count_copies(expansion, plan ? vectors_lane_count(plan) : 1);
