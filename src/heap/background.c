@@ -21,6 +21,7 @@ constexpr size_t STACK_BYTES = MEGABYTE;
 constexpr int64_t BUSY_DELAY_MILLISECONDS = 500;
 constexpr int64_t IDLE_DELAY_MILLISECONDS = 20;
 constexpr uint32_t IDLE_MARKING_LIMIT = 8;
+constexpr int64_t NANOSECONDS_BETWEEN_TRIMS = 10000000000;
 
 static sem_t wakeups;
 static _Atomic bool is_waiting;
@@ -92,6 +93,14 @@ static void work(Thread *thread, bool keeps_spare)
     } while (marking.is_active || sparse_regions_exist());
 }
 
+/* malloc keeps what the largest compilation freed. */
+static void trim_native_heap(Thread *thread)
+{
+    thread_become_safe(thread);
+    malloc_trim(0);
+    thread_become_running(thread);
+}
+
 static void shrink(Thread *thread)
 {
     uint32_t markings = 0;
@@ -99,9 +108,7 @@ static void shrink(Thread *thread)
         collector_collect(thread, EFFORT_YOUNG, CAUSE_IDLE);
         work(thread, false);
     } while (++markings < IDLE_MARKING_LIMIT && sparse_regions_are_worthwhile(0));
-    thread_become_safe(thread);
-    malloc_trim(0);
-    thread_become_running(thread);
+    trim_native_heap(thread);
 }
 
 static void *run(void *argument)
@@ -109,8 +116,12 @@ static void *run(void *argument)
     Thread *thread = argument;
     prctl(PR_SET_NAME, "Collector");
     thread_attach(thread);
-    for (;;) {
+    for (int64_t trimmed_at = system_nanoseconds_since_start();;) {
         work(thread, true);
+        if (system_nanoseconds_since_start() - trimmed_at > NANOSECONDS_BETWEEN_TRIMS) {
+            trim_native_heap(thread);
+            trimmed_at = system_nanoseconds_since_start();
+        }
         prepare_marks(thread);
         if (await_collection(thread, flags.IdleGCDelay, false))
             continue;
