@@ -151,6 +151,12 @@ bool footprint_await_room(Thread *thread, size_t bytes)
     return try_to_admit(bytes);
 }
 
+static void make_room_for_error(void)
+{
+    HOLD(&nursery.lock);
+    nursery.overdraft = 1;
+}
+
 bool footprint_admit(Thread *thread, size_t bytes, const char *purpose)
 {
     if (!flags.MaxProcessMemory || (bytes <= flags.MaxProcessMemory && (credit -= (ptrdiff_t)bytes) >= 0) ||
@@ -168,6 +174,7 @@ bool footprint_admit(Thread *thread, size_t bytes, const char *purpose)
     /* Handling the error may well take a few classes, but a program that goes on asking gets no more. */
     static atomic_flag has_refused = ATOMIC_FLAG_INIT;
     credit = atomic_flag_test_and_set(&has_refused) ? 0 : (ptrdiff_t)(FIXED_MARGIN / 4);
+    make_room_for_error();
     footprint_throw(thread, purpose);
     return false;
 }
