@@ -16,7 +16,7 @@
              REGISTER_BYTECODE = REG_R13, REGISTER_JAVA_FRAME = REG_R15
 #elif defined(__aarch64__)
 #define ARCHITECTURE_NAME "aarch64"
-#define MACHINE_REGISTERS(machine) ((greg_t *)(machine)->regs)
+#define MACHINE_REGISTERS(machine) ((greg_t *)((uint8_t *)(machine) + offsetof(mcontext_t, regs)))
 #define REGISTER_NAMES                                                                                       \
     "X0 ", "X1 ", "X2 ", "X3 ", "X4 ", "X5 ", "X6 ", "X7 ", "X8 ", "X9 ", "X10", "X11", "X12", "X13", "X14", \
         "X15", "X16", "X17", "X18", "X19", "X20", "X21", "X22", "X23", "X24", "X25", "X26", "X27", "X28",    \

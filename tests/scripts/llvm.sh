@@ -33,7 +33,7 @@ chmod +x killed hanging
 survives 'cannot be started' -XX:LLVMHelper=absent
 survives 'no answer' -XX:LLVMHelper=./hanging -XX:LLVMTimeLimit=1
 survives 'ended in the middle' -XX:LLVMHelper=./killed
-expect 0 '' "$reprise" replay --print-ir all "$(sed -n 's/.*The replay file is //p' warnings)"
+expect 1 preserve_nonecc "$reprise" replay --print-ir all "$(sed -n 's/.*The replay file is //p' warnings)"
 
 cat >Sum.java <<'JAVA'
 public class Sum {
