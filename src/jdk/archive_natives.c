@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jdk/support.h"
 #include "link/snapshot.h"
+#include "object/upcalls.h"
 
 #define BOOTSTRAP "jdk/internal/module/ModuleBootstrap"
 
@@ -49,6 +50,17 @@ static Slot define_archived_modules(Thread *thread, Arguments)
         java_call(thread, known_method(thread, &additions[i]), VALUES({ .handle = layer }));
     return RESULT_VOID;
 }
+
+static Slot end_recording(Thread *thread, Arguments)
+{
+    pause_begin(thread);
+    bool has_ended = archives_end_training();
+    pause_end(thread);
+    return result_int(has_ended);
+}
+
+BUILTINS(cache_bean_builtins, "sun/management/VMManagementImpl",
+         { "endAOTRecording", nullptr, end_recording });
 
 BUILTINS(archive_builtins, "jdk/internal/misc/CDS", { "getCDSConfigStatus", nullptr, configuration },
          { "getRandomSeedForDumping", nullptr, seed },

@@ -284,6 +284,10 @@ static Slot create_snapshot(Thread *thread, Arguments arguments)
     OBJECT_FIELD(int32_t, handle_get(snapshot), FIELD_OFFSET(SNAPSHOT, "blockerTypeOrdinal")) =
         blocker_kind(report.activity);
     store_field(thread, snapshot, FIELD_OFFSET(SNAPSHOT, "blockerObject"), handle_get(report.awaited));
+    const Field *owner = class_declared_field(object_class(handle_get(snapshot)),
+                                              symbol_of("parkBlockerOwner"), symbol_of("Ljava/lang/Thread;"));
+    if (owner && activity_is_parked(report.activity)) /* only later updates of JDK 25 have it */
+        store_field(thread, snapshot, owner->offset, handle_get(report.owner));
     store_field(thread, snapshot, FIELD_OFFSET(SNAPSHOT, "stackTrace"),
                 trace_to_elements(thread, &report.trace));
     if (!thread_has_exception(thread))

@@ -31,6 +31,12 @@ static Slot take_pending(Thread *, Arguments)
     return result_object(heap_take_pending_references());
 }
 
+/* Updates of JDK 25 differ: in the first ones, get() reads the field itself. */
+static Slot get(Thread *, Arguments arguments)
+{
+    return result_object(object_load(argument_object(arguments, 0), known_offset(&referent)));
+}
+
 static Slot refers_to(Thread *, Arguments arguments)
 {
     return result_int(object_load(argument_object(arguments, 0), known_offset(&referent)) ==
@@ -53,6 +59,7 @@ BUILTINS(reference_builtins, "java/lang/ref/Reference",
     { "waitForReferencePendingList", nullptr, wait_for_pending },
     { "hasReferencePendingList", nullptr, has_pending },
     { "getAndClearReferencePendingList", nullptr, take_pending },
+    { "get0", nullptr, get },
     { "refersTo0", nullptr, refers_to },
     { "clear0", nullptr, clear });
 

@@ -183,6 +183,15 @@ static void write_what_was_asked(void)
         unlink(profile);
 }
 
+bool archives_end_training(void)
+{
+    static _Atomic bool has_ended;
+    if (!(archive_output || profile_output || flags.DumpLoadedClassList) || atomic_exchange(&has_ended, true))
+        return false;
+    write_what_was_asked();
+    return true;
+}
+
 void archives_note_exit(void)
 {
     archive_log(LOG_INFO, "%u classes and %u compilations came from the records; %u classes were not there",
@@ -192,6 +201,5 @@ void archives_note_exit(void)
         assembly_renew(&arena, renewable_archive, training_gather(&arena));
     else if (renews)
         auto_cache_renew(&arena, renewable_archive);
-    if (archive_output || profile_output || flags.DumpLoadedClassList)
-        write_what_was_asked();
+    archives_end_training();
 }

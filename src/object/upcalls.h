@@ -198,6 +198,10 @@ CodeAddress jit_runtime_call_return(void);
 /* The process is about to end, and the other threads are stopped: writes what the flags ask for. */
 void archives_note_exit(void);
 
+/* In a pause. Writes now what the options ask for at exit. False if they ask for nothing, or it is written
+ * already. */
+bool archives_end_training(void);
+
 /* ---- Observers (observe/) ---- */
 
 /* An OutOfMemoryError is about to be thrown: does what the flags ask, the first time. */

@@ -42,6 +42,15 @@ static void thread_field(Baseline *self, const Expansion *expansion, Kind kind)
     slots_push_register(self, kind, result);
 }
 
+static void referent(Baseline *self, const Expansion *, Kind kind)
+{
+    uint32_t offset = ORACLE_ASK(self->oracle, Number, REFERENT_OFFSET, 0)->value;
+    Register reference = parameter_register(self, 0);
+    Register result = slots_allocate(self, kind);
+    emit_load(self->out, kind, result, at_object(reference, (int32_t)offset));
+    slots_push_register(self, kind, result);
+}
+
 static void refers_to(Baseline *self, const Expansion *, Kind kind)
 {
     uint32_t offset = ORACLE_ASK(self->oracle, Number, REFERENT_OFFSET, 0)->value;
@@ -250,6 +259,7 @@ static const Expansion expansions[INTRINSIC_COUNT] = {
     [INTRINSIC_CURRENT_THREAD] = { thread_field, offsetof(ThreadHead, current_thread) },
     [INTRINSIC_CURRENT_CARRIER_THREAD] = { thread_field, offsetof(ThreadHead, carrier_thread) },
     [INTRINSIC_SCOPED_VALUE_CACHE] = { thread_field, offsetof(ThreadHead, scoped_value_cache) },
+    [INTRINSIC_REFERENT] = { referent },
     [INTRINSIC_REFERS_TO] = { refers_to },
     [INTRINSIC_PHANTOM_REFERS_TO] = { refers_to },
     [INTRINSIC_UTF16_GET_CHAR] = { utf16_access },

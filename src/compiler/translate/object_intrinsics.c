@@ -140,13 +140,23 @@ bool expand_identity_hash(Translator *translator, Call *call, uint32_t)
         translate_leaf_call(translator, ROUTINE_ASSIGN_HASH, TYPE_INT, ALIAS_NONE, NODE_LIST(object)));
 }
 
-bool expand_refers_to(Translator *translator, Call *call, uint32_t)
+static Node *load_referent(Translator *translator, Node *reference)
 {
-    Node *load = access_create(translator, call->arguments[0], graph_int(translator->graph, 0), nullptr,
+    Node *load = access_create(translator, reference, graph_int(translator->graph, 0), nullptr,
                                KIND_REFERENCE, ALIAS_ANY);
     load->constant = ORACLE_ASK(translator->oracle, Number, REFERENT_OFFSET, 0)->value;
     load->flags = NODE_PINNED;
-    Test test = { WHEN_EQUAL, builder_add(&translator->builder, load), call->arguments[1] };
+    return builder_add(&translator->builder, load);
+}
+
+bool expand_referent(Translator *translator, Call *call, uint32_t)
+{
+    return intrinsic_return(translator, call, load_referent(translator, call->arguments[0]));
+}
+
+bool expand_refers_to(Translator *translator, Call *call, uint32_t)
+{
+    Test test = { WHEN_EQUAL, load_referent(translator, call->arguments[0]), call->arguments[1] };
     return intrinsic_return(translator, call, build_test(&translator->builder, test));
 }
 
