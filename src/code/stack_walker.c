@@ -133,8 +133,7 @@ static BitSet reference_map(MethodBody *body, uint32_t bci)
         map = map->next;
     if (!map) {
         uint32_t word_count = (body->code.max_locals + body->code.max_stack + 63U) / 64;
-        map = metadata_allocate(&body->group->metadata,
-                                sizeof *map + word_count * sizeof(uint64_t));
+        map = metadata_allocate(&body->group->metadata, sizeof *map + word_count * sizeof(uint64_t));
         map->bci = bci;
         map->word_count = word_count;
         compute_map(body, bci, (BitSet){ map->words, word_count });

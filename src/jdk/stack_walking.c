@@ -33,8 +33,9 @@ static bool describe_frame(Thread *thread, const Walk *walk, Handle info)
 {
     constexpr int32_t MEMBER_FLAGS_MASK = 0xFFFFFF;
     const Method *method = walk->walker.position.method;
-    const Object *subject =
-        walk->mode & WALK_CLASSES_ONLY ? class_mirror(method->holder) : resolved_method_new(thread, method_current(method));
+    const Object *subject = walk->mode & WALK_CLASSES_ONLY
+                                ? class_mirror(method->holder)
+                                : resolved_method_new(thread, method_current(method));
     if (!subject)
         return false;
     store_field(thread, info, FIELD_OFFSET("java/lang/ClassFrameInfo", "classOrMemberName"), subject);

@@ -40,8 +40,7 @@ static void prepare_instructions(Arena *scratch, MethodBody *body)
             VECTOR_PUSH(scratch, &calls, (LinkedCall){ .bci = bci });
     }
     body->linked_call_count = calls.count;
-    body->linked_calls =
-        metadata_copy(&body->group->metadata, calls.items, calls.count * sizeof(LinkedCall));
+    body->linked_calls = metadata_copy(&body->group->metadata, calls.items, calls.count * sizeof(LinkedCall));
 }
 
 static bool has_subroutines(const Bytecode *code)
@@ -112,7 +111,10 @@ MethodBody *method_decode(Thread *thread, Method *method)
         return earlier;
     if (method->head.entry == (CodeAddress)SNAPSHOT_ENTRY)
         jit_choose_entry(method);
-    MethodBody draft = { .method = method, .resolved = method->holder->resolved, .group = method->code_length ? class_version_group(method->holder) : method->holder->group };
+    MethodBody draft = { .method = method,
+                         .resolved = method->holder->resolved,
+                         .group = method->code_length ? class_version_group(method->holder)
+                                                      : method->holder->group };
     if (method->access & (ACCESS_NATIVE | ACCESS_ABSTRACT))
         decode_without_code(&draft);
     else if (!decode_code(thread, &draft))

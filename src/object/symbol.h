@@ -17,7 +17,7 @@ typedef struct {
 } SymbolEntry;
 
 /* Before the first is interned: the archive's table, which is probed linearly and is never full. */
-void symbols_adopt(const SymbolEntry *entries, uint32_t capacity);
+void symbols_adopt(const SymbolEntry *entries, uint32_t entry_count);
 
 const Symbol *symbol_intern(Utf8 utf8);
 const Symbol *symbol_of(const char *text);

@@ -122,6 +122,7 @@ ObjectType object_type_merge(Graph *graph, ObjectType first, ObjectType second);
 /* Returns the value that is sure to be at an access's address, or null. Sets the access's `memory` to the
  * last effect that may have changed it. */
 Node *memory_find_value(Builder *builder, Node *access);
+bool memory_is_same_place(const Node *access, const Node *store);
 void memory_record(Builder *builder, Node *node);
 const Effect *memory_summarize(Graph *graph, const Effect *previous, AliasSet stored, bool is_opaque);
 const Effect *memory_merge(Graph *graph, const Block *block);

@@ -72,7 +72,7 @@ static bool may_overlap(const Node *first, const Node *second)
                                           second->constant < first->constant + access_size(first));
 }
 
-static bool same_place(const Node *access, const Node *store)
+bool memory_is_same_place(const Node *access, const Node *store)
 {
     return access->inputs[0] == store->inputs[0] && same_index(access, store) &&
            access->constant == store->constant && type_of_kind(access->kind) == type_of_kind(store->kind) &&
@@ -100,7 +100,7 @@ Node *memory_find_value(Builder *builder, Node *access)
             continue;
         if (!effect->node || effect->node->op != IR_STORE)
             break;
-        if (same_place(access, effect->node))
+        if (memory_is_same_place(access, effect->node))
             return effect->node->inputs[2];
         if (may_overlap(access, effect->node))
             break;

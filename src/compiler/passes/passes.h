@@ -15,6 +15,7 @@ void unroll_loops(Graph *graph);
 void expand_loops(Graph *graph);
 void remove_dead_code(Graph *graph);
 void expand_vector_boxes(Graph *graph);
+void remove_dead_stores(Graph *graph);
 void sink_values(Graph *graph);
 void remove_barriers(Graph *graph);
 void sabotage(Graph *graph);

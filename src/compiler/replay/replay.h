@@ -14,8 +14,8 @@ constexpr uint32_t REPLAY_FORMAT = 1;
 /* X(name, hashed fields): the tables of CompiledCode. */
 #define DIGESTED_TABLES(X)                                                                                 \
     X(relocations, row->offset, row->subject, row->kind)                                                   \
-    X(sites, row->offset, row->scope, row->landing_pad, row->lock_list, row->first_root, row->root_count, row->resumption, \
-      row->result, row->reason)                                                                            \
+    X(sites, row->offset, row->scope, row->landing_pad, row->lock_list, row->first_root, row->root_count,  \
+      row->resumption, row->result, row->reason)                                                           \
     X(scopes, row->method.index, row->caller, row->first_location, row->bci, row->stack_depth)             \
     X(locations, row->value, row->where, row->kind)                                                        \
     X(roots, row->value, row->where, row->is_address)                                                      \

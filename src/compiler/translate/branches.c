@@ -59,8 +59,9 @@ static void guard_branch(Translator *translator, Test test, Relation otherwise)
     if ((*left)->type == TYPE_INT)
         *left = graph_int(graph, otherwise & WHEN_EQUAL ? 0 : otherwise & WHEN_LESS ? -1 : 1);
     else
-        *left = graph_constant(graph, TYPE_REFERENCE,
-                               otherwise & WHEN_EQUAL ? 0 : oracle_mirror(graph->oracle, activation->info->holder).index);
+        *left = graph_constant(
+            graph, TYPE_REFERENCE,
+            otherwise & WHEN_EQUAL ? 0 : oracle_mirror(graph->oracle, activation->info->holder).index);
     if (activation->top_before == activation->top + 2)
         left[1] = graph_constant(graph, (*left)->type, 0);
     build_guard(&translator->builder, test, TRAP_UNREACHED, state);
@@ -76,7 +77,8 @@ void translate_branch(Translator *translator)
     Test test = fold_test(&translator->builder, written);
     Verdict verdict = knowledge_decide(translator->graph, translator->builder.block, test);
     BranchProfile profile = oracle_branch_profile(translator->oracle, activation->method, activation->bci);
-    if (verdict != (profile.taken ? VERDICT_TRUE : VERDICT_FALSE) && (profile.taken == 0 || profile.not_taken == 0) &&
+    if (verdict != (profile.taken ? VERDICT_TRUE : VERDICT_FALSE) &&
+        (profile.taken == 0 || profile.not_taken == 0) &&
         may_prune(translator, (uint64_t)profile.taken + profile.not_taken)) {
         guard_branch(translator, profile.taken ? test : test_negate(test),
                      profile.taken ? test_negate(written).relation : written.relation);

@@ -5,8 +5,8 @@
 #include "jit/optimizer_answers.h"
 #include "link/loader.h"
 #include "link/resolve.h"
-#include "object/agent_events.h"
 #include "link/shortcuts.h"
+#include "object/agent_events.h"
 
 static uint32_t *entry_of(Validation *validation, IdVector *ids, uint32_t index)
 {
@@ -15,7 +15,7 @@ static uint32_t *entry_of(Validation *validation, IdVector *ids, uint32_t index)
     return &ids->items[index];
 }
 
-static bool bind(Validation *validation, IdSort sort, uint32_t stored, uint32_t live)
+static bool bind_id(Validation *validation, IdSort sort, uint32_t stored, uint32_t live)
 {
     uint32_t *known_live = entry_of(validation, &validation->live_ids[sort], stored);
     uint32_t *known_stored = entry_of(validation, &validation->stored_ids[sort], live);
@@ -49,8 +49,8 @@ static void bind_by_recipe(Validation *validation, uint32_t stored)
         Fingerprint recipe = reader_number(&reader);
         const char *name = reader_text(&reader);
         if (id == stored)
-            bind(validation, ID_CLASS, stored,
-                 live_class_id(&validation->live, follow_recipe(validation, recipe, name)).index);
+            bind_id(validation, ID_CLASS, stored,
+                    live_class_id(&validation->live, follow_recipe(validation, recipe, name)).index);
     }
 }
 
@@ -163,19 +163,21 @@ static bool passes(Validation *validation, Question question, const Gist *stored
     }
     const Method *method =
         question.kind == ASK_BYTECODE ? live_method(&validation->live, question.arguments[0]) : nullptr;
-    if (method && (class_current(method->holder) != method->holder || (method->body && method->body->has_breakpoints)))
+    if (method &&
+        (class_current(method->holder) != method->holder || (method->body && method->body->has_breakpoints)))
         return false;
     Gist live = ask(validation, &question);
 
     /* An agent would hear of classes that are loaded early, and run its own code then. */
-    bool is_watched = AGENT_WANTS(CLASS_FILE_LOAD_HOOK) || AGENT_WANTS(CLASS_LOAD) || AGENT_WANTS(CLASS_PREPARE);
+    bool is_watched =
+        AGENT_WANTS(CLASS_FILE_LOAD_HOOK) || AGENT_WANTS(CLASS_LOAD) || AGENT_WANTS(CLASS_PREPARE);
     if (!is_as_complete(&live, stored) && !is_watched) {
         hasten(&validation->live, &question);
         live = ask(validation, &question);
     }
     bool agrees = live.is_known && live.rest == stored->rest;
     for (uint32_t i = 0; agrees && i < CHECK_IDS; i++)
-        agrees = !stored->ids[i] || bind(validation, shape->ids[i], stored->ids[i], live.ids[i]);
+        agrees = !stored->ids[i] || bind_id(validation, shape->ids[i], stored->ids[i], live.ids[i]);
     validation->failed = question;
     return agrees;
 }
@@ -183,7 +185,8 @@ static bool passes(Validation *validation, Question question, const Gist *stored
 bool validation_run(Validation *validation, Bytes checks)
 {
     constexpr uint32_t ROOT_METHOD = 1;
-    bind(validation, ID_METHOD, ROOT_METHOD, live_method_id(&validation->live, validation->live.root).index);
+    bind_id(validation, ID_METHOD, ROOT_METHOD,
+            live_method_id(&validation->live, validation->live.root).index);
     for (ByteReader reader = reader_of(checks); reader_has_more(&reader);) {
         Question question;
         Gist stored;

@@ -176,10 +176,15 @@ static uint64_t constant_of_frame_type(FrameType type)
     return type + 1U;
 }
 
+uint64_t stack_identity(const CapturedStack *stack)
+{
+    return id_from(fingerprint_more(unloading_count * 2 + stack->is_truncated, stack->frames,
+                                    stack->count * sizeof *stack->frames));
+}
+
 uint64_t constant_of_stack(const CapturedStack *stack)
 {
-    uint64_t id = id_from(fingerprint_more(unloading_count * 2 + stack->is_truncated, stack->frames,
-                                           stack->count * sizeof *stack->frames));
+    uint64_t id = stack_identity(stack);
     if (stack->count == 0 || !claim(named_types[RECORDED_STACK_TRACE], id))
         return stack->count ? id : 0;
     Buffer *entry = begin_entry(named_types[RECORDED_STACK_TRACE], id);

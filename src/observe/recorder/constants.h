@@ -30,3 +30,6 @@ void constants_note_unloading(void);
 
 /* Rises when classes are unloaded, after which their addresses may mean others. */
 extern _Atomic uint64_t unloading_count;
+
+/* The id that constant_of_stack would give. It needs no lock. */
+uint64_t stack_identity(const CapturedStack *stack);

@@ -23,3 +23,6 @@ void allocation_samples_review(void);
 
 /* periodic.c. A safepoint. False if the VM has no such event. */
 bool periodic_event_emit(Thread *thread, RecordedEvent event, int64_t time);
+
+/* The stack's constant. It takes storage_lock unless the thread has seen the stack lately. */
+uint64_t recorder_stack_id(Thread *thread, const CapturedStack *stack);

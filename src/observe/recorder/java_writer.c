@@ -87,8 +87,7 @@ static Slot stack_id(Thread *thread, Arguments arguments)
                             .to_skip =
                                 count_skipped(thread, argument(arguments, 0).i, argument(arguments, 1).j) };
     stack_capture(&stack, java_frames_saved(thread));
-    HOLD(&storage_lock);
-    return result_long((int64_t)constant_of_stack(&stack));
+    return result_long((int64_t)recorder_stack_id(thread, &stack));
 }
 
 static Slot class_id(Thread *, Arguments arguments)
@@ -127,7 +126,7 @@ static Slot get_writer(Thread *thread, Arguments)
     return result_object(writer);
 }
 
-static void point_writer_at(Object *writer, const JavaBuffer *buffer, size_t used)
+static void point_writer_at(Object *writer, const ThreadBuffer *buffer, size_t used)
 {
     WRITER_FIELD(int64_t, writer, "startPosition") = (intptr_t)buffer->start;
     WRITER_FIELD(int64_t, writer, "currentPosition") = (intptr_t)(buffer->start + used);
@@ -135,7 +134,7 @@ static void point_writer_at(Object *writer, const JavaBuffer *buffer, size_t use
 }
 
 /* Under storage_lock. Keeps the `used` bytes of the event that is being written. */
-static void renew_buffer(JavaBuffer *buffer, size_t used, size_t size)
+static void renew_buffer(ThreadBuffer *buffer, size_t used, size_t size)
 {
     size_t old_size = (size_t)(buffer->end - buffer->start);
     uint8_t *start = size == old_size ? buffer->start : memory_allocate(MEMORY_RECORDER, size);
@@ -147,11 +146,10 @@ static void renew_buffer(JavaBuffer *buffer, size_t used, size_t size)
     buffer->end = start + size;
 }
 
-static void give_buffer(JavaBuffer *buffer)
+static void give_buffer(ThreadBuffer *buffer)
 {
     HOLD(&storage_lock);
-    if (!buffer->start)
-        storage_add_buffer(buffer);
+    storage_add_buffer(buffer);
     renew_buffer(buffer, 0, BUFFER_BYTES);
 }
 
@@ -161,7 +159,7 @@ static Slot new_writer(Thread *thread, Arguments arguments)
     Object *writer = handle_get(new_known_instance(thread, &writer_class));
     if (!writer)
         return RESULT_VOID;
-    JavaBuffer *buffer = &recorder_of(thread)->buffer;
+    ThreadBuffer *buffer = &recorder_of(thread)->buffer;
     give_buffer(buffer);
     point_writer_at(writer, buffer, 0);
     WRITER_FIELD(bool, writer, "valid") = true;
@@ -172,7 +170,7 @@ static Slot new_writer(Thread *thread, Arguments arguments)
 static Slot make_room(Thread *thread, Arguments arguments)
 {
     Object *writer = argument_object(arguments, 0);
-    JavaBuffer *buffer = &recorder_of(thread)->buffer;
+    ThreadBuffer *buffer = &recorder_of(thread)->buffer;
     size_t used = (uint32_t)argument(arguments, 1).i;
     size_t needed = used + (uint32_t)argument(arguments, 2).i;
     if (needed > LARGEST_EVENT) {

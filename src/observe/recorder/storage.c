@@ -10,7 +10,7 @@ Mutex storage_lock;
 _Atomic uint64_t storage_epoch = 1;
 Batch *pending;
 
-static JavaBuffer *first_buffer;
+static ThreadBuffer *first_buffer;
 static size_t lost_bytes;
 
 ThreadRecorder *recorder_of(Thread *thread)
@@ -25,8 +25,11 @@ ThreadRecorder *recorder_of(Thread *thread)
     return known;
 }
 
-void storage_add_buffer(JavaBuffer *buffer)
+void storage_add_buffer(ThreadBuffer *buffer)
 {
+    if (buffer->is_listed)
+        return;
+    buffer->is_listed = true;
     buffer->next = first_buffer;
     first_buffer = buffer;
 }
@@ -46,20 +49,23 @@ size_t storage_take_losses(void)
     return bytes;
 }
 
-void storage_drain(JavaBuffer *buffer)
+void storage_drain(ThreadBuffer *buffer)
 {
     HOLD(&buffer->lock);
     size_t size = (size_t)(buffer->committed - buffer->taken);
-    if (storage_has_room(size))
+    if (storage_has_room(size + buffer->vm_events.count)) {
         put_bytes(&pending->events, buffer->taken, size);
+        put_bytes(&pending->events, buffer->vm_events.items, buffer->vm_events.count);
+    }
     buffer->taken = buffer->committed;
+    buffer->vm_events.count = 0;
 }
 
-static void remove_buffer(JavaBuffer *buffer)
+static void remove_buffer(ThreadBuffer *buffer)
 {
     HOLD(&storage_lock);
     storage_drain(buffer);
-    JavaBuffer **link = &first_buffer;
+    ThreadBuffer **link = &first_buffer;
     while (*link != buffer)
         link = &(*link)->next;
     *link = buffer->next;
@@ -68,11 +74,12 @@ static void remove_buffer(JavaBuffer *buffer)
 void recorder_release_thread(Thread *thread)
 {
     ThreadRecorder *recorder = atomic_exchange(&thread->recorder, nullptr);
-    if (recorder->buffer.start) {
-        remove_buffer(&recorder->buffer);
-        memory_release(MEMORY_RECORDER, recorder->buffer.start,
-                       (size_t)(recorder->buffer.end - recorder->buffer.start));
-    }
+    ThreadBuffer *buffer = &recorder->buffer;
+    if (buffer->is_listed)
+        remove_buffer(buffer);
+    memory_release(MEMORY_RECORDER, buffer->start, (size_t)(buffer->end - buffer->start));
+    buffer_release(&buffer->vm_events);
+    buffer_release(&recorder->draft);
     sample_release(recorder->sample);
     memory_release(MEMORY_RECORDER, recorder, sizeof *recorder);
 }
@@ -93,7 +100,7 @@ Batch *storage_take(bool ends_epoch)
 {
     if (ends_epoch)
         begin_epoch();
-    for (JavaBuffer *buffer = first_buffer; buffer; buffer = buffer->next)
+    for (ThreadBuffer *buffer = first_buffer; buffer; buffer = buffer->next)
         storage_drain(buffer);
     Batch *batch = pending;
     pending = batch ? memory_allocate(MEMORY_RECORDER, sizeof *batch) : nullptr;

@@ -2,8 +2,8 @@
  * storage.h: recorded data on its way to a chunk.
  *
  * Events refer to constants, such as stacks and classes, which each chunk must hold. An epoch is a span in
- * which a constant is written once. The VM's events are added with their constants under `storage_lock`. The
- * library's are written to a buffer of the thread's own, and written again if the epoch ended meanwhile.
+ * which a constant is written once, under `storage_lock`. A Java thread writes its events to a buffer of its
+ * own, and writes one again if the epoch ended meanwhile. The VM's service threads write under the lock.
  */
 #pragma once
 
@@ -20,25 +20,40 @@ typedef struct {
     Pool pools[FIRST_LIBRARY_TYPE]; /* by type id */
 } Batch;
 
-/* What the library's EventWriter writes to. */
-typedef struct JavaBuffer {
-    Mutex lock; /* guards the two marks; taken after storage_lock */
+typedef struct ThreadBuffer {
+    Mutex lock; /* guards the two marks and `vm_events`; taken after storage_lock */
+
+    /* What the library's EventWriter writes to. */
     uint8_t *start;
     uint8_t *end;
     uint8_t *committed;
     uint8_t *taken;
-    struct JavaBuffer *next;
-} JavaBuffer;
+
+    Buffer vm_events;
+    struct ThreadBuffer *next;
+    bool is_listed;
+} ThreadBuffer;
+
+typedef struct {
+    uint64_t key;
+    uint64_t id;
+} SeenConstant;
 
 typedef struct Sample Sample;
 
 struct ThreadRecorder {
-    JavaBuffer buffer;
+    ThreadBuffer buffer;
     uint64_t writer_epoch; /* in which its current event was begun */
 
     /* The thread whose constant it has written, and when. */
     int64_t known_thread;
     uint64_t known_epoch;
+
+    /* Other constants that it knows to be written, so that it need not take the lock. */
+    SeenConstant seen[64];
+    uint64_t seen_epoch;
+    uint64_t seen_unloadings;
+    Buffer draft; /* of one of the VM's events */
 
     Sample *_Atomic sample;
     size_t bytes_at_last_sample;
@@ -62,8 +77,8 @@ extern Batch *pending;
 ThreadRecorder *recorder_of(Thread *thread);
 
 /* These run under storage_lock. */
-void storage_add_buffer(JavaBuffer *buffer);
-void storage_drain(JavaBuffer *buffer);
+void storage_add_buffer(ThreadBuffer *buffer);
+void storage_drain(ThreadBuffer *buffer);
 bool storage_has_room(size_t size); /* counts the loss if not */
 size_t batch_size(const Batch *batch);
 
