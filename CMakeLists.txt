@@ -37,7 +37,10 @@ endfunction()
 
 # The layers that know nothing of a running VM. Programs that link only these prove it.
 collect_sources(pure_sources base classfile layout compiler archive)
-add_library(pure STATIC ${pure_sources})
+set(commit_source ${PROJECT_BINARY_DIR}/commit.c)
+add_custom_target(commit BYPRODUCTS ${commit_source} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_source} -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake)
+add_library(pure STATIC ${pure_sources} ${commit_source})
 target_link_libraries(pure PUBLIC m)
 
 # The disassembler is loaded only when it is needed, by its file's name.
@@ -53,6 +56,8 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 include(cmake/Archive.cmake)
 include(cmake/Llvm.cmake)
+include(cmake/Tools.cmake)
+include(cmake/Install.cmake)
 
 # Each file is a cmocka program of its own, linked with no VM.
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)
@@ -63,5 +68,3 @@ foreach(source ${unit_tests})
     target_compile_definitions(${name} PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
 endforeach()
-
-include(cmake/Tools.cmake OPTIONAL)

@@ -21,5 +21,5 @@ add_custom_command(
     COMMAND ${CMAKE_COMMAND} -E rm -f ${profile} ${archive}
     COMMAND ${plain_java} -Xbatch -XX:+TrainOnlyJavaBase -XX:AOTMode=record -XX:AOTConfiguration=${profile} -jar exercise.jar
     ${dump_commands}
-    DEPENDS ${libraries} ${training}/exercise.jar WORKING_DIRECTORY ${training} VERBATIM)
+    DEPENDS ${libraries} ${training}/exercise.jar ${REPRISE_JDK}/release WORKING_DIRECTORY ${training} VERBATIM)
 add_custom_target(default_archive ALL DEPENDS ${archive})

@@ -1,39 +1,17 @@
 # Sets REPRISE_JDK to a stock JDK 25: the one given, else JAVA_HOME's, else one from the system's folders.
 
-cmake_policy(VERSION 3.25)
+set(image_script ${PROJECT_SOURCE_DIR}/tools/image/reprise-image)
+set(REPRISE_JDK "" CACHE PATH "The stock JDK 25 that the image is made from")
 
-function(read_jdk_version home result)
-    set(${result} "" PARENT_SCOPE)
-    if(EXISTS "${home}/release" AND EXISTS "${home}/include/jni.h")
-        file(STRINGS "${home}/release" line REGEX "^JAVA_VERSION=")
-        string(REGEX MATCH "[0-9][0-9._]*" version "${line}")
-        set(${result} "${version}" PARENT_SCOPE)
-    endif()
-endfunction()
-
-function(find_jdk)
-    file(GLOB system_homes /usr/lib/jvm/* /usr/java/* /opt/java/* /opt/jdk* $ENV{HOME}/.sdkman/candidates/java/*)
-    foreach(home "$ENV{JAVA_HOME}" ${system_homes} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../build/stock-jdk/lib/jvm")
-        read_jdk_version("${home}" version)
-        if(EXISTS "${home}/lib/server/reprise")
-            continue() # One of our own images.
-        elseif(version MATCHES "^25($|\\.)")
-            set(REPRISE_JDK "${home}" CACHE PATH "The stock JDK 25 that the image is made from" FORCE)
-            return()
-        elseif(version AND home STREQUAL "$ENV{JAVA_HOME}")
-            message(STATUS "JAVA_HOME is JDK ${version}, but Reprise needs JDK 25: looking elsewhere")
-        endif()
-    endforeach()
-    message(FATAL_ERROR "No JDK 25 found. Set JAVA_HOME to one, or run ./dev build, which installs one.")
-endfunction()
-
-if(NOT REPRISE_JDK)
-    find_jdk()
+execute_process(COMMAND sh ${image_script} find "${REPRISE_JDK}" OUTPUT_VARIABLE found_jdk
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT found_jdk)
+    message(FATAL_ERROR "Reprise needs a JDK 25. Set REPRISE_JDK to one, or run ./dev build, which installs one.")
+elseif(NOT EXISTS ${found_jdk}/include/jni.h)
+    message(FATAL_ERROR "${found_jdk} is not a whole JDK: it lacks include/jni.h.")
 endif()
-read_jdk_version("${REPRISE_JDK}" REPRISE_JDK_VERSION)
-if(NOT REPRISE_JDK_VERSION)
-    message(FATAL_ERROR "${REPRISE_JDK} is not a JDK: it lacks a release file or include/jni.h.")
-elseif(NOT REPRISE_JDK_VERSION MATCHES "^25($|\\.)")
-    message(FATAL_ERROR "${REPRISE_JDK} is JDK ${REPRISE_JDK_VERSION}, but Reprise runs only under JDK 25.")
-endif()
-message(STATUS "Using JDK ${REPRISE_JDK_VERSION} at ${REPRISE_JDK}")
+set_property(CACHE REPRISE_JDK PROPERTY VALUE ${found_jdk})
+message(STATUS "Using the JDK at ${REPRISE_JDK}")
+
+# An update of the JDK lays the image out again.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${REPRISE_JDK}/release)

@@ -1,5 +1,4 @@
-# libjvm.so, and around it the image: a JDK whose files are links to the stock one's, apart from the VM and
-# the launchers. A launcher finds its VM from its own real path, so a linked one would run HotSpot.
+# libjvm.so, and around it the image, which tools/image/reprise-image lays out.
 
 set(image ${PROJECT_BINARY_DIR}/jdk)
 
@@ -16,7 +15,6 @@ list(FILTER shared_sources EXCLUDE REGEX "${server_pattern}|${zero_pattern}")
 
 add_library(vm_settings INTERFACE)
 target_include_directories(vm_settings SYSTEM INTERFACE ${REPRISE_JDK}/include ${REPRISE_JDK}/include/linux)
-target_compile_definitions(vm_settings INTERFACE REPRISE_JDK_VERSION="${REPRISE_JDK_VERSION}")
 add_library(vm_shared OBJECT ${shared_sources})
 target_link_libraries(vm_shared PUBLIC vm_settings pure)
 
@@ -36,23 +34,10 @@ add_library(fallbackLinker SHARED tools/fallback_linker/fallback_linker.c)
 target_link_libraries(fallbackLinker PRIVATE vm_settings ffi)
 set_target_properties(fallbackLinker PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image}/lib)
 
-file(REAL_PATH ${REPRISE_JDK} stock)
-file(GLOB entries RELATIVE ${stock} ${stock}/* ${stock}/lib/*)
-list(APPEND entries lib/server/libjsig.so)
-list(REMOVE_ITEM entries bin lib lib/server lib/client lib/zero lib/jvm.cfg lib/libfallbackLinker.so)
-file(MAKE_DIRECTORY ${image}/bin ${image}/lib/server)
-foreach(entry ${entries})
-    file(CREATE_LINK ${stock}/${entry} ${image}/${entry} SYMBOLIC)
-endforeach()
+configure_file(${image_script} ${image}/lib/reprise-image COPYONLY)
+execute_process(COMMAND sh ${image_script} link ${REPRISE_JDK} ${image} COMMAND_ERROR_IS_FATAL ANY)
 
-file(GLOB launchers RELATIVE ${stock} ${stock}/bin/*)
-foreach(launcher ${launchers})
-    file(COPY_FILE ${stock}/${launcher} ${image}/${launcher} ONLY_IF_DIFFERENT)
-endforeach()
-file(WRITE ${image}/lib/server/reprise "Reprise ${PROJECT_VERSION}\n")
-
-# The first is the launcher's default. The file may be a link from an earlier build, to the stock JDK's.
+# The first is the launcher's default.
 list(TRANSFORM variants REPLACE ".+" "-\\0 KNOWN\n" OUTPUT_VARIABLE known)
 string(JOIN "" known ${known})
-file(REMOVE ${image}/lib/jvm.cfg)
 file(WRITE ${image}/lib/jvm.cfg "${known}-client IGNORE\n-server IGNORE\n")

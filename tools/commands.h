@@ -7,6 +7,7 @@
 
 constexpr int USAGE_STATUS = 2;
 
+int image_command(int count, char **arguments);
 int replay_command(int count, char **arguments);
 int passes_command(int count, char **arguments);
 int bisect_command(int count, char **arguments);
@@ -24,3 +25,9 @@ int next_option(int count, char **arguments, const char *letters, const struct o
 
 /* For `optarg`, which must be from 1 to `limit`. */
 uint32_t option_number(const char *name, uint32_t limit);
+
+/* One of Reprise's files, by its path in an image. An installation has the same layout. */
+const char *own_file(const char *path);
+
+/* Replaces this process. The command ends with a null. */
+[[noreturn]] void hand_over(const char *const *command);

@@ -1,12 +1,5 @@
-/* flame.c: `reprise flame`, which hands over to flame/Flame.java on the image's own VM. */
-#include "base/arena.h"
+/* flame.c: `reprise flame`, which hands over to flame/Flame.java. */
 #include "commands.h"
-
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static const char help[] =
     "usage: reprise flame [--output PAGE] RECORDING\n\n"
@@ -24,13 +17,6 @@ int flame_command(int count, char **arguments)
         page = optarg;
     if (optind != count - 1)
         exit_for_usage("it takes one recording");
-    char self[PATH_MAX];
-    CHECK(realpath("/proc/self/exe", self));
-    SCRATCH_ARENA(arena);
-    const char *folder = dirname(self);
-    char *java = arena_format(&arena, "%s/java", folder);
-    execl(java, java, "-jar", arena_format(&arena, "%s/../lib/server/flame.jar", folder), arguments[optind],
-          page, nullptr);
-    fprintf(stderr, "reprise flame: cannot run %s: %m\n", java);
-    return 1;
+    hand_over((const char *[]){ own_file("lib/reprise-image"), "java", "-jar",
+                                own_file("lib/server/flame.jar"), arguments[optind], page, nullptr });
 }

@@ -1,18 +1,22 @@
 /* main.c: the `reprise` command. */
+#include "base/version.h"
 #include "commands.h"
 #include "compiler/llvm/llvm.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
     const char *summary;
 } commands[] = {
+    { "image", image_command, "make a JDK that runs on Reprise, or refresh one" },
     { "replay", replay_command, "compile again from replay files, and compare the code" },
     { "bisect", bisect_command, "find the method and the pass that make a command fail" },
     { "core", core_command, "print a core file's Java stacks, and write its replay files" },
@@ -61,22 +65,27 @@ uint32_t option_number(const char *name, uint32_t limit)
     return (uint32_t)value;
 }
 
+const char *own_file(const char *path)
+{
+    static Arena arena = { .account = MEMORY_OTHER };
+    char self[PATH_MAX];
+    const char *home = realpath("/proc/self/exe", self) ? dirname(dirname(self)) : "..";
+    return arena_format(&arena, "%s/%s", home, path);
+}
+
+void hand_over(const char *const *command)
+{
+    execv(command[0], (char *const *)command);
+    fprintf(stderr, "reprise %s: cannot run %s: %m\n", current_command, command[0]);
+    exit(1);
+}
+
 static void print_help(FILE *output)
 {
     fputs("usage: reprise COMMAND [ARGUMENTS]\n\n", output);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(output, "  %-8s %s\n", commands[i].name, commands[i].summary);
     fputs("\n'reprise COMMAND --help' describes a command.\n", output);
-}
-
-/* This program is in the image's bin. */
-static void find_llvm_helper(void)
-{
-    static Arena arena = { .account = MEMORY_OTHER };
-    char path[PATH_MAX] = "./";
-    if (realpath("/proc/self/exe", path))
-        *strrchr(path, '/') = '\0';
-    llvm_helper_path = arena_format(&arena, "%s/../lib/reprise-llvm", path);
 }
 
 int main(int count, char **arguments)
@@ -86,7 +95,7 @@ int main(int count, char **arguments)
         return USAGE_STATUS;
     }
     const char *name = arguments[1];
-    find_llvm_helper();
+    llvm_helper_path = own_file("lib/reprise-llvm");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name, commands[i].name) == 0) {
             current_command = name;
@@ -94,7 +103,7 @@ int main(int count, char **arguments)
         }
     }
     if (strcmp(name, "--version") == 0)
-        puts("Reprise " REPRISE_VERSION);
+        printf("Reprise " REPRISE_VERSION " (commit %s)\n", reprise_commit);
     else if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         print_help(stdout);
     else

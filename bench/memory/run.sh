@@ -19,7 +19,7 @@ for program in "${programs[@]}"; do
     for image in "${images[@]}"; do
         # shellcheck disable=SC2086
         output=$(command time -f 'peak %M' "$image/bin/java" "${limit[@]}" -Xlog:gc::uptime -cp "$classes" Memory $program 2>&1)
-        [[ -e $image/lib/server/reprise ]] && name=Reprise || name=HotSpot
+        [[ -e $image/lib/reprise-image ]] && name=Reprise || name=HotSpot
         printf '%-14s %s  %s; peak %d MB%s\n' "$program" "$name" "$(grep -v '^\[\|^steady\|^peak' <<<"$output")" \
             $((${output##*peak } / 1024)) "$(pauses <<<"$output")"
     done

@@ -2,6 +2,7 @@
 
 #include "archive/archive.h"
 #include "base/flags.h"
+#include "base/warning.h"
 #include "dump/dump.h"
 #include "jdk/settings.h"
 #include "jit/processor.h"
@@ -104,6 +105,24 @@ static const char *try_archive(const char *path)
                        (ArchiveDemands){ image_fingerprint(), cpu_features_in_use(), snapshot_obstacle() });
 }
 
+/* One that is there but refused has most likely been left behind by an update of the JDK. */
+static const char *choose_default_archive(bool is_required)
+{
+    const char *path = default_archive_path(&arena);
+    const char *complaint = try_archive(path);
+    if (!complaint)
+        return nullptr;
+    archive_log(LOG_INFO, "The archive %s is not used: %s", path, complaint);
+    if (access(path, F_OK) == 0) {
+        const char *home = property_get("java.home");
+        warn_user(
+            "the default archive is not used, so Java starts slowly: %s. To refresh it, run: %s image %s",
+            complaint, system_shell_word(&arena, arena_format(&arena, "%s/bin/reprise", home)),
+            system_shell_word(&arena, home));
+    }
+    return is_required ? arena_format(&arena, "Unable to use the archive %s: %s", path, complaint) : nullptr;
+}
+
 static const char *choose_archive(void)
 {
     bool is_required = flags.RequireSharedSpaces || mode_is("on");
@@ -124,13 +143,7 @@ static const char *choose_archive(void)
         flags.UseArchivedCode &= !archive_output && !profile_output;
         return nullptr;
     }
-    named = default_archive_path(&arena);
-    complaint = try_archive(named);
-    if (complaint)
-        archive_log(LOG_INFO, "The archive %s is not used: %s", named, complaint);
-    return complaint && is_required
-               ? arena_format(&arena, "Unable to use the archive %s: %s", named, complaint)
-               : nullptr;
+    return choose_default_archive(is_required);
 }
 
 const char *archives_start(void)

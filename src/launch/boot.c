@@ -1,6 +1,7 @@
 /* boot.c: the invocation interface's entry points, and the order in which the VM and the library start. */
 #include "base/flags.h"
 #include "base/variant.h"
+#include "base/version.h"
 #include "compiler/llvm/llvm.h"
 #include "dump/dump.h"
 #include "heap/heap.h"
@@ -11,6 +12,7 @@
 #include "launch/options.h"
 #include "link/image.h"
 #include "link/loader.h"
+#include "link/release.h"
 #include "link/snapshot.h"
 #include "object/agent_events.h"
 #include "observe/attach.h"
@@ -65,7 +67,8 @@ static void set_vm_properties(void)
     property_set("java.vm.name", vm_is_portable ? "Reprise for OpenJDK 64-Bit Zero VM"
                                                 : "Reprise for OpenJDK 64-Bit Server VM");
     property_set("java.vm.vendor", "Reprise");
-    property_set("java.vm.version", REPRISE_JDK_VERSION "-reprise-" REPRISE_VERSION);
+    property_set("java.vm.version", arena_format(&arena, "%s-reprise-" REPRISE_VERSION "-%s",
+                                                 release_version(), reprise_commit));
     property_set("java.vm.info",
                  arena_format(&arena, "%s%s", execution_mode(), archive_is_in_use() ? ", sharing" : ""));
     property_set("jdk.debug", "release");

@@ -7,6 +7,7 @@
 #include "link/image.h"
 
 #include "archive/format.h"
+#include "link/release.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -74,6 +75,9 @@ static const char *read_index(void)
 
 const char *image_open(const char *java_home)
 {
+    const char *complaint = release_read(java_home);
+    if (complaint)
+        return complaint;
     image.java_home = java_home;
     image.path = arena_format(&image.arena, "%s/lib/modules", java_home);
     int file = open(image.path, O_RDONLY | O_CLOEXEC);
@@ -168,7 +172,7 @@ Fingerprint image_fingerprint(void)
 {
     constexpr size_t SAMPLE_BYTES = 16 * KILOBYTE;
     size_t length = (size_t)((const uint8_t *)image.strings - image.locations);
-    Fingerprint version = fingerprint_text(image.mapping.length, REPRISE_JDK_VERSION);
+    Fingerprint version = release_fingerprint() ^ image.mapping.length;
     return fingerprint_more(fingerprint_more(version, image.mapping.bytes, sizeof(ImageHeader)),
                             image.locations, length < SAMPLE_BYTES ? length : SAMPLE_BYTES);
 }

@@ -11,6 +11,7 @@
 #include "jit/processor.h"
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
+#include "link/release.h"
 #include "observe/crash/java_frames.h"
 
 #include <fcntl.h>
@@ -73,10 +74,10 @@ void crash_print_banner(const Crash *crash)
     fputs("#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n", crash->output);
     print_cause(crash);
     fprintf(crash->output,
-            "#\n# JRE version: OpenJDK Runtime Environment (" REPRISE_JDK_VERSION ")\n"
+            "#\n# JRE version: OpenJDK Runtime Environment (%s)\n"
             "# Java VM: %s (%s, %s, %scompressed oops, linux-" ARCHITECTURE_NAME ")\n",
-            property("java.vm.name"), property("java.vm.version"), property("java.vm.info"),
-            flags.TieredCompilation ? "tiered, " : "");
+            release_version(), property("java.vm.name"), property("java.vm.version"),
+            property("java.vm.info"), flags.TieredCompilation ? "tiered, " : "");
     if (!*crash->message) {
         fputs("# Problematic frame:\n", crash->output);
         crash_run_section(crash, crash_print_problematic_frame);
