@@ -9,7 +9,7 @@
 
 static TextFile stored_file(Arena *arena)
 {
-    TextFile file = text_file_read(arena, TESTS_FOLDER "/replay/format_1.log", MEGABYTE);
+    TextFile file = text_file_read(arena, TESTS_FOLDER "/formats/replay_1_optimized.log", MEGABYTE);
     assert_null(file.complaint);
     return file;
 }
@@ -30,7 +30,7 @@ static void gives_the_same_code_again(void **)
     Replay stored;
     Replay fresh;
     const Compilation *first = compile(&arena, stored_file(&arena).text, &stored);
-    assert_string_equal(stored.title, "java.lang.String::hashCode");
+    assert_string_equal(stored.title, "Sample::work");
     const char *text = replay_text(&arena, first, 1);
     const Compilation *second = compile(&arena, text, &fresh);
     assert_int_equal(first->code.bytes.count, second->code.bytes.count);

@@ -104,6 +104,16 @@ static void read_numbers(Reader *reader, char *text, uint8_t *start, size_t size
         refuse(reader, "a list is longer than its count");
 }
 
+/* It may have been shorter in the version that wrote it. */
+static void read_fixed_list(Reader *reader, char *text, uint8_t *start, size_t capacity)
+{
+    size_t unit = capacity < sizeof(uint32_t) ? capacity : sizeof(uint32_t);
+    size_t size = unit;
+    for (const char *letter = text; *letter && size < capacity; letter++)
+        size += *letter == ',' ? unit : 0;
+    read_numbers(reader, text, start, size, unit);
+}
+
 static uint8_t *read_array(Reader *reader, const Member *member, const uint8_t *subject, char *text)
 {
     size_t size = member_array_bytes(member, subject);
@@ -133,7 +143,7 @@ static void read_value(Reader *reader, const Member *member, uint8_t *subject, c
     uint64_t bits = 0;
     switch (member->form) {
     case FORM_UNSIGNED:
-        read_numbers(reader, text, place, member->size, member->size < 4 ? member->size : 4);
+        read_fixed_list(reader, text, place, member->size);
         return;
     case FORM_BYTES:
     case FORM_NUMBERS:
