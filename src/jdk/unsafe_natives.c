@@ -114,10 +114,23 @@ static Slot load_average(Thread *, Arguments arguments)
         getloadavg(ARRAY_ELEMENTS(double, argument_object(arguments, 1)), argument(arguments, 2).i));
 }
 
+static const Object *blocker_of(const Thread *thread)
+{
+    return object_load(reference_decode(thread->head.carrier_thread),
+                       FIELD_OFFSET("java/lang/Thread", "parkBlocker"));
+}
+
+/* The library's locks are the synchronizers of its package for locks. */
+static bool is_lock(const Object *blocker)
+{
+    static KnownClass synchronizer = KNOWN_CLASS("java/util/concurrent/locks/AbstractOwnableSynchronizer");
+    const Class *class = known_class_if_loaded(&synchronizer);
+    return class && object_is_instance(blocker, class) && object_class(blocker)->package == class->package;
+}
+
 static void record_parking(Thread *thread, int64_t start, bool is_absolute, int64_t time)
 {
-    const Object *blocker = object_load(reference_decode(thread->head.carrier_thread),
-                                        FIELD_OFFSET("java/lang/Thread", "parkBlocker"));
+    const Object *blocker = blocker_of(thread);
     RECORD_SPAN(ThreadPark, start, of_class(blocker ? object_class(blocker) : nullptr),
                 of_number(is_absolute || !time ? NO_VALUE : time), of_number(is_absolute ? time : NO_VALUE),
                 of_number(blocker));
@@ -139,6 +152,8 @@ static Slot park(Thread *thread, Arguments arguments)
         deadline = deadline_after(time, 1);
     }
     int64_t start = RECORDER_START(ThreadPark);
+    if (deadline)
+        sync_watch_briefly(thread, is_lock(blocker_of(thread)));
     sync_park(thread, deadline);
     if (start)
         record_parking(thread, start, is_absolute, time);

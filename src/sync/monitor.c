@@ -460,6 +460,7 @@ bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
     sync_set_activity(thread, milliseconds ? ACTIVITY_WAITING_TIMED : ACTIVITY_WAITING);
     release(thread, handle_get(object));
 
+    sync_watch_briefly(thread, false);
     while (sync->place == QUEUED_IN_WAIT_SET && !sync_is_interrupted(thread) && sync_block(thread, deadline))
         continue;
     bool was_notified = !leave_wait_set(queue, sync);

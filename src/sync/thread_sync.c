@@ -1,5 +1,6 @@
 #include "sync/thread_sync.h"
 
+#include "base/system.h"
 #include "object/recorder.h"
 #include "object/upcalls.h"
 
@@ -95,6 +96,27 @@ int64_t deadline_after(int64_t amount, int64_t nanoseconds_each)
         __builtin_add_overflow(deadline, system_monotonic_nanoseconds(), &deadline))
         return NO_DEADLINE - 1;
     return deadline;
+}
+
+/* Each time that it is in vain, twice as many tries are left out: the waker may need the processor. */
+void sync_watch_briefly(const Thread *thread, bool is_for_lock)
+{
+    const _Atomic uint32_t *event = &thread->sync->event;
+    constexpr int64_t WATCH_NANOSECONDS = 20000;
+    constexpr uint32_t LONGEST_ABSTINENCE = 256;
+    static thread_local uint32_t abstinence;
+    static thread_local uint32_t tries_to_skip;
+    if (tries_to_skip > 0) {
+        tries_to_skip--;
+        return;
+    }
+    int64_t deadline = system_monotonic_nanoseconds() + WATCH_NANOSECONDS;
+    while ((is_for_lock || *event == EVENT_CLEAR) && system_monotonic_nanoseconds() < deadline)
+        spin_pause();
+    if (*event != EVENT_CLEAR)
+        abstinence /= 2;
+    else
+        tries_to_skip = abstinence = abstinence < LONGEST_ABSTINENCE ? abstinence * 2 + 1 : abstinence;
 }
 
 bool sync_block(Thread *thread, int64_t deadline)

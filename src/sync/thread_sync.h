@@ -106,6 +106,10 @@ int64_t deadline_after(int64_t amount, int64_t nanoseconds_each);
 bool sync_block(Thread *thread, int64_t deadline);
 void sync_wake(ThreadSync *sync);
 
+/* Before blocking, since a wake often comes sooner than a thread can sleep. For a lock it waits its whole
+ * time regardless: the owner gets on faster while left alone. */
+void sync_watch_briefly(const Thread *thread, bool is_for_lock);
+
 /* LockSupport's permit. An interrupt is an unpark, after the flag is set. */
 void sync_park(Thread *thread, int64_t deadline);
 void sync_unpark(ThreadSync *sync);
