@@ -49,7 +49,7 @@ file(REAL_PATH ${zydis} zydis_file)
 get_filename_component(zydis_name ${zydis_file} NAME)
 target_compile_definitions(pure PRIVATE ZYDIS_LIBRARY="${zydis_name}" PUBLIC REPRISE_VERSION="${PROJECT_VERSION}")
 
-collect_sources(vm_sources object code thread heap sync link interpret jit dump observe jdk jvmti launch)
+collect_sources(vm_sources object code thread heap sync link interpret jit jdk jvmti observe dump launch)
 include(cmake/Image.cmake)
 if(CMAKE_CROSSCOMPILING)
     return()

@@ -47,11 +47,6 @@ Method *code_method(const InstalledCode *code)
     return code->body->method;
 }
 
-uint8_t code_level(const InstalledCode *code)
-{
-    return code->level;
-}
-
 /* ---- Frame states ---- */
 
 Location stream_read_location(StreamReader *reader)

@@ -23,7 +23,6 @@ CodePosition code_position(const InstalledCode *code, CodeAddress pc);
 bool code_caller_position(const InstalledCode *code, CodePosition *position);
 
 Method *code_method(const InstalledCode *code);
-uint8_t code_level(const InstalledCode *code);
 
 /* The references in one compiled frame. */
 void code_visit_frame(InstalledCode *code, const FrameAnchor *frame, RootVisitor *visitor);

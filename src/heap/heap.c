@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/warning.h"
 #include "heap/collector.h"
 #include "heap/footprint.h"
 #include "heap/immovable.h"
@@ -55,8 +56,7 @@ static const char *settle_flags(void)
     if (flags.InitialHeapSize > flags.MaxHeapSize)
         return "Initial heap size set to a larger value than the maximum heap size";
     if (flags.MaxHeapSize > LARGEST_HEAP) {
-        if (flags.PrintWarnings)
-            fprintf(stderr, "Reprise warning: the heap is limited to %zu GB\n", LARGEST_HEAP / GIGABYTE);
+        warn_user("the heap is limited to %zu GB", LARGEST_HEAP / GIGABYTE);
         flags.MaxHeapSize = LARGEST_HEAP;
         flags.InitialHeapSize = flags.InitialHeapSize < LARGEST_HEAP ? flags.InitialHeapSize : LARGEST_HEAP;
     }

@@ -13,11 +13,6 @@ Characters string_characters(const Object *string)
     return (Characters){ ARRAY_ELEMENTS(uint8_t, value), array_length(value) >> is_wide, is_wide };
 }
 
-int32_t string_length(const Object *string)
-{
-    return string_characters(string).length;
-}
-
 /* The library compares strings by their bytes, so one that fits Latin-1 must be stored so. */
 static Characters narrow_if_possible(Arena *arena, const uint16_t *chars, int32_t length)
 {

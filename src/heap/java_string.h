@@ -12,8 +12,6 @@ Object *string_from_chars(Thread *thread, const uint16_t *chars, int32_t length)
 Object *string_intern(Thread *thread, Handle string);
 Object *string_intern_utf8(Thread *thread, Utf8 utf8);
 
-int32_t string_length(const Object *string);
-
 /* Terminated. */
 char *string_to_text(Arena *arena, const Object *string);
 

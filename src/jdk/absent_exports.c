@@ -1,3 +1,4 @@
+/* absent_exports.c: JVM_* functions that the JDK's libraries need in order to load. A call fails by name. */
 #include "base/check.h"
 
 #include <jni.h>

@@ -1,4 +1,4 @@
-/* foreign_downcalls.c: Java calling C through java.lang.foreign. */
+/* foreign_downcalls_x86_64.c: Java calling C through java.lang.foreign. */
 #include "code/stack_walker.h"
 #include "jdk/boxing.h"
 #include "jdk/foreign.h"

@@ -1,3 +1,4 @@
+/* foreign_signature_x86_64.c: the library's choice of registers and stack slots, as a ForeignSignature. */
 #include "jdk/foreign.h"
 
 #define STORAGE_FIELD(Type, storage, name) \

@@ -1,4 +1,4 @@
-/* foreign_upcalls.c: C calling Java through java.lang.foreign. */
+/* foreign_upcalls_x86_64.c: C calling Java through java.lang.foreign. */
 #include "jdk/boxing.h"
 #include "jdk/foreign.h"
 #include "link/resolve.h"

@@ -1,3 +1,4 @@
+/* jni_invoke_portable.c: the call goes through libffi. */
 #include "classfile/descriptor.h"
 #include "jdk/jni_invoke.h"
 

@@ -1,3 +1,4 @@
+/* jni_invoke_x86_64.c: sorts the arguments into registers and stack slots, for a stub to make the call. */
 #include "classfile/descriptor.h"
 #include "jdk/jni_invoke.h"
 

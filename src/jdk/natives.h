@@ -133,12 +133,6 @@ bool library_create_main_thread(Thread *thread);
 /* Initializes UnsafeConstants and fills it in. */
 bool library_set_unsafe_constants(Thread *thread);
 
-/* After initPhase3: starts whatever dispatches signals to Java. */
-void library_start_signal_dispatch(Thread *thread);
-
-/* After that: starts the JMX agent. False with an exception. */
-bool library_start_management_agent(Thread *thread);
-
 /* The invocation interface: attach, detach, GetEnv and DestroyJavaVM. */
 extern JavaVM the_java_vm;
 extern _Atomic bool vm_is_running;

@@ -106,7 +106,8 @@ static void set_text(Thread *thread, Handle element, uint32_t offset, const char
                     string_intern_utf8(thread, (Utf8){ text, (uint32_t)strlen(text) }));
 }
 
-const char *class_source_file(const Class *class)
+/* Null if the class file does not say. */
+static const char *class_source_file(const Class *class)
 {
     uint16_t index = attribute_constant(class, class->file.attributes, "SourceFile");
     return index ? class_symbol(class, index)->text : nullptr;

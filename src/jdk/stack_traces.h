@@ -27,9 +27,6 @@ Object *trace_to_elements(Thread *thread, const Trace *trace);
 
 bool trace_element_fill(Thread *thread, Handle element, const Method *method, uint32_t bci);
 
-/* Null if the class file does not say. */
-const char *class_source_file(const Class *class);
-
 void trace_print_frame(const Method *method, uint32_t bci, FILE *output);
 
 /* The walker's next method is the caller of the builtin that is running. */

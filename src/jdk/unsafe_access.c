@@ -2,9 +2,10 @@
  * unsafe_access.c: Unsafe's loads, stores and bulk operations. A place is a base and an offset, in slots 1
  * and 2; a null base is address zero, so the sum serves for raw memory too.
  */
+#include "jdk/unsafe_access.h"
+
 #include "heap/footprint.h"
 #include "jdk/support.h"
-#include "observe/faults.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -168,6 +169,8 @@ static void copy_and_swap_bytes(Arguments arguments)
         SWAP_EACH(64, start, end)
     }
 }
+
+thread_local jmp_buf *mapped_file_escape;
 
 /* Skipping each access past the end of a file would take too long. */
 static Slot run_until_fault(void (*operation)(Arguments arguments), Arguments arguments)

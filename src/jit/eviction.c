@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/warning.h"
 #include "code/code_cache.h"
 #include "jit/policy.h"
 #include "jit/retirement.h"
@@ -57,8 +58,8 @@ bool eviction_make_room(Thread *thread, MethodTiering *wanting)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     if (!flags.UseCodeCacheFlushing) {
-        if (!atomic_flag_test_and_set(&has_warned) && flags.PrintWarnings)
-            fputs("Reprise warning: CodeCache is full. Raise -XX:ReservedCodeCacheSize.\n", stderr);
+        if (!atomic_flag_test_and_set(&has_warned))
+            warn_user("CodeCache is full. Raise -XX:ReservedCodeCacheSize.");
         return false;
     }
     pause_begin(thread);

@@ -41,12 +41,6 @@ static Shape shape_of(const Method *method)
     return shape;
 }
 
-static void jump_to(Assembler *assembler, const void *target)
-{
-    emit_move_immediate(assembler, R11, (intptr_t)target);
-    emit_jump_indirect(assembler, in_register(R11));
-}
-
 void entry_call_function(Assembler *assembler, const void *function)
 {
     emit_move_immediate(assembler, R11, (intptr_t)function);
@@ -204,7 +198,7 @@ static void write_native_call(Assembler *assembler, const Method *method, Label 
     return_result(assembler, method, thrown);
 
     label_bind(assembler, thrown);
-    jump_to(assembler, stub_resume);
+    stub_jump_far(assembler, stub_resume);
     label_bind(assembler, overflow);
     emit_leave(assembler);
     emit_jump(assembler, decline);
@@ -228,7 +222,7 @@ static void write_entry(Assembler *assembler, uint32_t narrow_method)
     else
         write_native_call(assembler, method, decline);
     label_bind(assembler, decline);
-    jump_to(assembler, stub_interpret);
+    stub_jump_far(assembler, stub_interpret);
 }
 
 /* A call of a JNI function also depends on which arguments are references, and on the result's width. */

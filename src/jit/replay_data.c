@@ -2,6 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "base/flags.h"
+#include "base/warning.h"
 #include "compiler/replay/replay.h"
 #include "jit/control/control.h"
 #include "jit/control/method_pattern.h"
@@ -85,13 +86,10 @@ static void warn_of_crash(const CompileTask *task)
         return;
     SCRATCH_ARENA(arena);
     const char *advice = save_crash(&arena, task, number == 1);
-    if (flags.PrintWarnings)
-        fprintf(
-            stderr,
-            "Reprise warning: compilation %u, of %s at level %u, crashed (%s). The method stays at a lower "
-            "level.%s%s\n",
-            task->id, pattern_for(&arena, task->body->method), task->level, task->compilation->failure,
-            number == REPORTED_CRASH_LIMIT ? " No more such crashes will be reported." : "", advice);
+    warn_user("compilation %u, of %s at level %u, crashed (%s). The method stays at a lower "
+              "level.%s%s",
+              task->id, pattern_for(&arena, task->body->method), task->level, task->compilation->failure,
+              number == REPORTED_CRASH_LIMIT ? " No more such crashes will be reported." : "", advice);
 }
 
 void replay_data_note(const CompileTask *task, LiveOracle *live)
@@ -109,5 +107,5 @@ void replay_data_note(const CompileTask *task, LiveOracle *live)
     const char *path = replay_data_numbered_path(&arena, task->id);
     int error = replay_data_save(task, path);
     if (error)
-        fprintf(stderr, "Reprise warning: cannot write the replay file %s: %s\n", path, strerror(error));
+        warn_user("cannot write the replay file %s: %s", path, strerror(error));
 }

@@ -3,6 +3,7 @@
 #include "base/atomic_file.h"
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/warning.h"
 #include "code/code_cache.h"
 #include "compiler/x86_64/disassembler.h"
 #include "jit/control/commands.h"
@@ -207,7 +208,7 @@ static void report_at_exit(void)
     if (flags.PrintCodeCache)
         report_code_cache(stdout);
     if (flags.DumpPerfMapAtExit && report_perf_map(nullptr))
-        fputs("Reprise warning: cannot write the map for perf\n", stderr);
+        warn_user("cannot write the map for perf");
 }
 
 void report_start(void)

@@ -25,7 +25,7 @@ static uint32_t runtime_call_return_offset;
 
 /* ---- Calls of C ---- */
 
-static void jump_far(Assembler *assembler, const void *target)
+void stub_jump_far(Assembler *assembler, const void *target)
 {
     emit_move_immediate(assembler, R11, (intptr_t)target);
     emit_jump_indirect(assembler, in_register(R11));
@@ -92,7 +92,7 @@ static void write_runtime_call(Assembler *assembler)
     emit_return(assembler);
 
     label_bind(assembler, resume);
-    jump_far(assembler, stub_resume);
+    stub_jump_far(assembler, stub_resume);
 }
 
 static void write_quick_call(Assembler *assembler)
@@ -120,7 +120,7 @@ static void write_call(Assembler *assembler, void (*function)(Thread *), Label c
 
 static void write_INTERPRET(Assembler *assembler)
 {
-    jump_far(assembler, stub_interpret);
+    stub_jump_far(assembler, stub_interpret);
 }
 
 static void write_IS_SUBTYPE(Assembler *assembler)
@@ -210,7 +210,7 @@ static void write_routines(Assembler *assembler, uint32_t)
 #define WRITE_QUICK(name) write_call(assembler, routine_##name, quick_call)
 #define WRITE_TINY(name) write_##name(assembler)
 #define WRITE_JUMP(name) write_##name(assembler)
-#define WRITE_LEAF(name) jump_far(assembler, leaf_##name)
+#define WRITE_LEAF(name) stub_jump_far(assembler, leaf_##name)
 #define ROUTINE(name, convention)                                  \
     emit_align(assembler, 16);                                     \
     routine_offsets[ROUTINE_##name] = assembler_offset(assembler); \

@@ -14,6 +14,9 @@ CodeAddress routine_address(Routine routine);
 CodeAddress stub_install(const char *name, void (*write)(Assembler *assembler, uint32_t argument),
                          uint32_t argument);
 
+/* For such a stub: a jump to any address. It overwrites R11. */
+void stub_jump_far(Assembler *assembler, const void *target);
+
 /* A RUNTIME routine that sets `top.registers` to null goes on from `top`, instead of returning. */
 #define DECLARE_RUNTIME(name) void name(Thread *thread);
 #define DECLARE_QUICK(name) void name(Thread *thread);

@@ -39,7 +39,7 @@ static void release_state(AgentThread *state)
     memory_release(MEMORY_THREADS, state, sizeof *state);
 }
 
-bool agent_thread_is_suspended(const AgentThread *state, const Object *java_thread)
+static bool agent_thread_is_suspended(const AgentThread *state, const Object *java_thread)
 {
     if (state && state->suspended != SUSPENSION_USUAL)
         return state->suspended == SUSPENSION_ON;

@@ -44,7 +44,6 @@ extern bool virtual_threads_are_suspended;
 
 /* Null unless it exists or `creates`. No safepoint. */
 AgentThread *agent_thread_of(Thread *thread, Object *java_thread, bool creates);
-bool agent_thread_is_suspended(const AgentThread *state, const Object *java_thread);
 
 /* In a pause: sets every virtual thread's to SUSPENSION_USUAL. */
 void agent_threads_reset_virtual(void);

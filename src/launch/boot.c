@@ -17,7 +17,9 @@
 #include "object/agent_events.h"
 #include "observe/attach.h"
 #include "observe/faults.h"
+#include "observe/management/agent.h"
 #include "observe/recorder/control.h"
+#include "observe/signals.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -161,12 +163,11 @@ static Thread *start_vm(void)
         loader_boot(thread);
     if (!start_library(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
-    library_start_signal_dispatch(thread);
+    signals_start_dispatcher();
     agents_note_initialized(thread);
     if (flags.StartAttachListener)
         attach_start_listening();
-    if ((flags.ManagementServer && !library_start_management_agent(thread)) ||
-        !recorder_start_from_flags(thread))
+    if ((flags.ManagementServer && !management_start_agent(thread)) || !recorder_start_from_flags(thread))
         fail_to_start(exception_description(&arena, thread_take_exception(thread)));
     return thread;
 }

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/warning.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
 #include "jvmti/agents.h"
@@ -25,12 +26,6 @@ struct Option {
 static Arena arena = { .account = MEMORY_OTHER };
 static OptionTexts all_options;
 static const char *gc_log_path;
-
-static void warn(const char *message)
-{
-    if (flags.PrintWarnings)
-        fprintf(stderr, "Reprise warning: %s\n", message);
-}
 
 static bool set_flags(const Option *option, const char *)
 {
@@ -184,14 +179,14 @@ static bool print_log_help(const Option *, const char *)
 
 static bool set_gc_log(const Option *, const char *path)
 {
-    warn(arena_format(&arena, "-Xloggc is deprecated. Will use -Xlog:gc:%s instead.", path));
+    warn_user("-Xloggc is deprecated. Will use -Xlog:gc:%s instead.", path);
     gc_log_path = path;
     return true;
 }
 
 static bool skip_verification(const Option *, const char *)
 {
-    warn("Options -Xverify:none and -noverify are deprecated.");
+    warn_user("Options -Xverify:none and -noverify are deprecated.");
     flags.BytecodeVerificationLocal = false;
     flags.BytecodeVerificationRemote = false;
     return true;
@@ -199,7 +194,7 @@ static bool skip_verification(const Option *, const char *)
 
 static bool accept_with_warning(const Option *option, const char *)
 {
-    warn(arena_format(&arena, "Ignoring option %s", option->prefix));
+    warn_user("Ignoring option %s", option->prefix);
     return true;
 }
 
@@ -355,7 +350,7 @@ static bool apply_synonyms(void)
         property_set("java.lang.Integer.IntegerCache.high",
                      arena_format(&arena, "%ld", flags.AutoBoxCacheMax));
     if (flags.PrintGCDetails)
-        warn("-XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.");
+        warn_user("-XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.");
     if (!flags.PrintGC && !flags.PrintGCDetails && !gc_log_path)
         return true;
     return log_configure(arena_format(&arena, "gc%s:\"%s\"", flags.PrintGCDetails ? "*" : "",

@@ -5,10 +5,11 @@
 #include "observe/attach.h"
 
 #include "base/flags.h"
-#include "jdk/commands.h"
+#include "base/warning.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "jvmti/agents.h"
+#include "observe/jcmd/commands.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -88,10 +89,7 @@ static void print_agent_properties(Request request)
 {
     static KnownMethod serialize =
         KNOWN_METHOD("jdk/internal/vm/VMSupport", "serializeAgentPropertiesToByteArray", "()[B");
-    const Object *text =
-        handle_get(java_call(request.thread, known_method(request.thread, &serialize), nullptr).handle);
-    if (text)
-        fwrite(ARRAY_ELEMENTS(uint8_t, text), 1, (size_t)array_length(text), request.output);
+    command_print_bytes_from(request.thread, &serialize, request.output);
 }
 
 static void print_flag(Request request)
@@ -260,7 +258,7 @@ static int open_socket(void)
         chown(draft.sun_path, geteuid(), getegid()) == 0 && listen(file, SOMAXCONN) == 0 &&
         rename(draft.sun_path, address.sun_path) == 0)
         return file;
-    fprintf(stderr, "Reprise warning: cannot listen at %s: %s\n", address.sun_path, strerror(errno));
+    warn_user("cannot listen at %s: %s", address.sun_path, strerror(errno));
     unlink(draft.sun_path);
     close(file);
     return -1;

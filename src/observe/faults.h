@@ -5,8 +5,5 @@
 
 void faults_install_handlers(void);
 
-/* While this is set, a fault in a mapped file returns to it. The InternalError is still to be thrown. */
-extern thread_local jmp_buf *mapped_file_escape;
-
 /* While this is set, any fault that would be a crash returns to it. */
 extern thread_local sigjmp_buf *expected_fault_escape;

@@ -144,13 +144,6 @@ static void take_reply(Function *function, Bytes text)
                     { reply.table_offset + constant->offset, constant->subject, constant->kind });
 }
 
-static void start_pass(Compilation *compilation, const char *name)
-{
-    if (compilation->pass_ended)
-        compilation->pass_ended(compilation);
-    compilation->pass = name;
-}
-
 void llvm_compile(Compilation *compilation)
 {
     Arena *arena = compilation->arena;
@@ -162,7 +155,7 @@ void llvm_compile(Compilation *compilation)
                           .exits.arena = arena,
                           .keeps_order = compilation->request.llvm_target == LLVM_X86_64 };
     function.output = &function.code;
-    start_pass(compilation, "llvm_translate");
+    compilation_start_next_pass(compilation, "llvm_translate");
     function.at = llvm_activation_new(&function, compilation->request.method);
     if (function.at->code->length > LENGTH_LIMIT)
         compilation_abandon(compilation, "it is too long for LLVM");
@@ -172,6 +165,6 @@ void llvm_compile(Compilation *compilation)
     Bytes text = write_module(&function);
     if (compilation->trace)
         fwrite(text.data, 1, text.length, compilation->trace);
-    start_pass(compilation, "llvm");
+    compilation_start_next_pass(compilation, "llvm");
     take_reply(&function, text);
 }

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/variant.h"
+#include "base/warning.h"
 #include "compiler/replay/replay.h"
 #include "jit/control/commands.h"
 #include "jit/control/directives.h"
@@ -14,16 +15,6 @@
 
 static bool is_high_only;
 
-PRINTF_LIKE(1) static void warn(const char *format, ...)
-{
-    SCRATCH_ARENA(arena);
-    va_list arguments;
-    va_start(arguments, format);
-    if (flags.PrintWarnings)
-        fprintf(stderr, "Reprise warning: %s\n", arena_format_list(&arena, format, arguments));
-    va_end(arguments);
-}
-
 static void log_absence(const char *compiler, const char *reason)
 {
     LOG(JIT_COMPILATION, INFO, "The %s is off because of %s", compiler, reason);
@@ -32,9 +23,9 @@ static void log_absence(const char *compiler, const char *reason)
 static void keep_only_baseline(const char *reason)
 {
     if (flags_was_given("TieredStopAtLevel") && flags.TieredStopAtLevel > PLAIN_LEVEL)
-        warn("TieredStopAtLevel=%ld contradicts %s, which wins", flags.TieredStopAtLevel, reason);
+        warn_user("TieredStopAtLevel=%ld contradicts %s, which wins", flags.TieredStopAtLevel, reason);
     if (!flags.TieredCompilation)
-        warn("-TieredCompilation contradicts %s, which wins", reason);
+        warn_user("-TieredCompilation contradicts %s, which wins", reason);
     flags.TieredCompilation = true;
     flags.TieredStopAtLevel = PLAIN_LEVEL;
     log_absence("optimizer (C2)", reason);
@@ -43,9 +34,9 @@ static void keep_only_baseline(const char *reason)
 static void keep_only_optimizer(const char *reason)
 {
     if (flags.TieredStopAtLevel < OPTIMIZED_LEVEL)
-        warn("TieredStopAtLevel=%ld contradicts %s, which wins", flags.TieredStopAtLevel, reason);
+        warn_user("TieredStopAtLevel=%ld contradicts %s, which wins", flags.TieredStopAtLevel, reason);
     if (flags_was_given("TieredCompilation") && flags.TieredCompilation)
-        warn("+TieredCompilation contradicts %s, which wins", reason);
+        warn_user("+TieredCompilation contradicts %s, which wins", reason);
     flags.TieredCompilation = false;
     flags.TieredStopAtLevel = OPTIMIZED_LEVEL;
     log_absence("baseline compiler (C1), other than as a profiler,", reason);
@@ -55,9 +46,9 @@ static void keep_no_compiler(void)
 {
     const char *reason = flags.UseCompiler ? "TieredStopAtLevel=0" : "-Xint";
     if (!flags.UseInterpreter)
-        warn("-Xcomp contradicts %s, which wins", reason);
+        warn_user("-Xcomp contradicts %s, which wins", reason);
     if (flags_was_given("TieredStopAtLevel") && flags.TieredStopAtLevel > INTERPRETED_LEVEL)
-        warn("TieredStopAtLevel=%ld contradicts %s, which wins", flags.TieredStopAtLevel, reason);
+        warn_user("TieredStopAtLevel=%ld contradicts %s, which wins", flags.TieredStopAtLevel, reason);
     flags.UseCompiler = false;
     flags.UseInterpreter = true;
     flags.TieredCompilation = false;
@@ -77,7 +68,7 @@ static bool acts_as_client(void)
     if (!flags.NeverActAsServerClassMachine)
         return false;
     if (flags.AlwaysActAsServerClassMachine)
-        warn("+AlwaysActAsServerClassMachine contradicts +NeverActAsServerClassMachine, which wins");
+        warn_user("+AlwaysActAsServerClassMachine contradicts +NeverActAsServerClassMachine, which wins");
     flags.AlwaysActAsServerClassMachine = false;
     return !flags_was_given("TieredCompilation") && !flags_was_given("TieredStopAtLevel") && !is_high_only;
 }

@@ -1,3 +1,4 @@
+/* lookup.c: jit/leaf_lookup.h, over the tables that the other files here declare. */
 #include "base/flags.h"
 #include "jit/leaf/leaf.h"
 #include "jit/processor.h"

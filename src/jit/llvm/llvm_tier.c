@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/variant.h"
+#include "base/warning.h"
 #include "compiler/llvm/llvm.h"
 #include "jit/archived/archived_code.h"
 #include "jit/policy.h"
@@ -33,8 +34,7 @@ static _Atomic bool has_helper_failed;
 void llvm_settle_flags(void)
 {
     if (flags.UseLLVM && OWN_TARGET == LLVM_NONE)
-        fputs("Reprise warning: -XX:+UseLLVM is ignored: this processor's code cannot be linked yet\n",
-              stderr);
+        warn_user("-XX:+UseLLVM is ignored: this processor's code cannot be linked yet");
     flags.UseLLVM &=
         flags.UseCompiler && flags.TieredStopAtLevel >= OPTIMIZED_LEVEL && OWN_TARGET != LLVM_NONE;
     if (flags.LLVMHelper)
@@ -137,6 +137,6 @@ void llvm_note_failure(const CompileTask *task)
     SCRATCH_ARENA(arena);
     const char *path = replay_data_numbered_path(&arena, task->id);
     bool is_saved = !strstr(failure, "cannot be started") && replay_data_save(task, path) == 0;
-    fprintf(stderr, "Reprise warning: %s. The program goes on without it.%s%s\n", failure,
-            is_saved ? " The replay file is " : "", is_saved ? path : "");
+    warn_user("%s. The program goes on without it.%s%s", failure, is_saved ? " The replay file is " : "",
+              is_saved ? path : "");
 }

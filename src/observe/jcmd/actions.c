@@ -1,4 +1,4 @@
-#include "jdk/command_actions.h"
+#include "observe/jcmd/actions.h"
 
 #include "base/flags.h"
 #include "base/log.h"

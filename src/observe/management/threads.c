@@ -1,7 +1,7 @@
-/* management_threads.c: ThreadMXBean, and the snapshots of HotSpotDiagnosticMXBean.dumpThreads. */
+/* threads.c: ThreadMXBean, and the snapshots of HotSpotDiagnosticMXBean.dumpThreads. */
+#include "jdk/threads.h"
 #include "jdk/support.h"
 #include "jdk/thread_report.h"
-#include "jdk/threads.h"
 #include "sync/virtual_thread.h"
 
 #define INFO "java/lang/management/ThreadInfo"

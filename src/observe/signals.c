@@ -2,7 +2,10 @@
  * signals.c: signals that Java code handles. The handler only counts; a thread of its own passes them on,
  * and joins the VM when the first one arrives.
  */
+#include "observe/signals.h"
+
 #include "base/flags.h"
+#include "base/warning.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "observe/attach.h"
@@ -46,7 +49,7 @@ static void dispatch(Thread *thread, int number)
     else
         java_call(thread, known_method(thread, &method), VALUES({ .i = number }));
     if (thread_take_exception(thread))
-        fprintf(stderr, "Warning: an exception occurred while dispatching SIG%s\n", sigabbrev_np(number));
+        warn_user("an exception occurred while dispatching SIG%s", sigabbrev_np(number));
 }
 
 /* No tool could catch a program that is over at once, so it is spared the work. */
@@ -87,7 +90,7 @@ static bool install(int number, sighandler_t handler, struct sigaction *previous
     return sigaction(number, &action, previous) == 0;
 }
 
-void library_start_signal_dispatch(Thread *)
+void signals_start_dispatcher(void)
 {
     if (!flags.ReduceSignalUsage)
         install(SIGQUIT, note_signal, nullptr);

@@ -1,5 +1,5 @@
 /*
- * recording.c: a training run keeps each level-4 compilation as a replay, with recipes for the classes in its
+ * training.c: a training run keeps each level-4 compilation as a replay, with recipes for the classes in its
  * type profiles. They wait in a file with no name, so that they take no memory.
  */
 #include "archive/archive.h"

@@ -1,5 +1,5 @@
 /*
- * management_runtime.c: the management beans' questions about the VM as a whole. All their native methods
+ * runtime.c: the management beans' questions about the VM as a whole. All their native methods
  * that concern the VM are builtins, so libmanagement's table of functions needs to answer only its version.
  */
 #include "base/log.h"
@@ -7,6 +7,7 @@
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "observe/heap_dump.h"
+#include "observe/management/agent.h"
 
 #include <unistd.h>
 
@@ -128,7 +129,7 @@ static Slot fill_agent_properties(Thread *thread, Arguments arguments)
     return result_object(argument_object(arguments, 0));
 }
 
-bool library_start_management_agent(Thread *thread)
+bool management_start_agent(Thread *thread)
 {
     Class *agent = loader_load(thread, boot_loader, symbol_of("jdk/internal/agent/Agent"));
     if (agent)

@@ -1,4 +1,4 @@
-/* command_actions.h: the diagnostic commands that read their own arguments. Each fails by throwing. */
+/* actions.h: the diagnostic commands that read their own arguments. Each fails by throwing. */
 #pragma once
 
 #include "thread/thread.h"

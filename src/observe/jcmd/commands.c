@@ -1,9 +1,7 @@
-#include "jdk/commands.h"
+#include "observe/jcmd/commands.h"
 
 #include "base/flags.h"
 #include "heap/footprint.h"
-#include "jdk/command_actions.h"
-#include "jdk/heap_histogram.h"
 #include "jdk/settings.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
@@ -11,23 +9,11 @@
 #include "jit/queue.h"
 #include "jit/report.h"
 #include "observe/heap_dump.h"
+#include "observe/jcmd/heap_histogram.h"
 #include "observe/recorder/control.h"
-
-#include <stdlib.h>
-
-#define COMMAND_INFO "com/sun/management/internal/DiagnosticCommandInfo"
-#define ARGUMENT_INFO "com/sun/management/internal/DiagnosticCommandArgumentInfo"
 
 /* As an operand's name: the command gets the rest of the line as it is. */
 static const char any_arguments[] = "[arguments]";
-
-typedef struct {
-    const char *name;
-    void (*run)(Invocation invocation);
-    const char *option;  /* the one switch that it takes, if any */
-    const char *operand; /* the name of its one argument, if any; in brackets if optional */
-    const char *description;
-} Command;
 
 static void print_threads(Invocation invocation)
 {
@@ -102,14 +88,18 @@ static void print_command_line(Invocation invocation)
     fprintf(invocation.output, "\njava_command: %s\n", command ? command : "<unknown>");
 }
 
+void command_print_bytes_from(Thread *thread, KnownMethod *source, FILE *output)
+{
+    const Object *text = handle_get(java_call(thread, known_method(thread, source), nullptr).handle);
+    if (text)
+        fwrite(ARRAY_ELEMENTS(uint8_t, text), 1, (size_t)array_length(text), output);
+}
+
 static void print_properties(Invocation invocation)
 {
     static KnownMethod serialize =
         KNOWN_METHOD("jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B");
-    const Object *text =
-        handle_get(java_call(invocation.thread, known_method(invocation.thread, &serialize), nullptr).handle);
-    if (text)
-        fwrite(ARRAY_ELEMENTS(uint8_t, text), 1, (size_t)array_length(text), invocation.output);
+    command_print_bytes_from(invocation.thread, &serialize, invocation.output);
 }
 
 static void print_code_cache(Invocation invocation)
@@ -176,7 +166,7 @@ static void run_recorder_command(Invocation invocation)
 static void print_help(Invocation invocation);
 
 // clang-format off
-static const Command commands[] = {
+const Command diagnostic_commands[] = {
     { "Compiler.codecache", print_code_cache, nullptr, nullptr, "Print the code cache's size" },
     { "Compiler.codelist", print_code_list, nullptr, nullptr, "List all compiled code" },
     { "Compiler.directives_add", add_directives, nullptr, "filename", "Put a file's directives on top" },
@@ -216,16 +206,18 @@ static const Command commands[] = {
 };
 // clang-format on
 
-static bool needs_operand(const Command *command)
+const size_t diagnostic_command_count = COUNT_OF(diagnostic_commands);
+
+bool command_needs_operand(const Command *command)
 {
     return command->operand && *command->operand != '[';
 }
 
-static const Command *find_command(Thread *thread, const char *name)
+const Command *command_find(Thread *thread, const char *name)
 {
-    for (size_t i = 0; name && i < COUNT_OF(commands); i++) {
-        if (strcmp(commands[i].name, name) == 0)
-            return &commands[i];
+    for (size_t i = 0; name && i < diagnostic_command_count; i++) {
+        if (strcmp(diagnostic_commands[i].name, name) == 0)
+            return &diagnostic_commands[i];
     }
     throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown diagnostic command '%s'", name ? name : "");
     return nullptr;
@@ -233,12 +225,13 @@ static const Command *find_command(Thread *thread, const char *name)
 
 static void print_help(Invocation invocation)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!invocation.operand || strcmp(invocation.operand, commands[i].name) == 0)
-            fprintf(invocation.output, "%-28s%s\n", commands[i].name, commands[i].description);
+    for (size_t i = 0; i < diagnostic_command_count; i++) {
+        if (!invocation.operand || strcmp(invocation.operand, diagnostic_commands[i].name) == 0)
+            fprintf(invocation.output, "%-28s%s\n", diagnostic_commands[i].name,
+                    diagnostic_commands[i].description);
     }
     const Command *command =
-        invocation.operand ? find_command(invocation.thread, invocation.operand) : nullptr;
+        invocation.operand ? command_find(invocation.thread, invocation.operand) : nullptr;
     if (command && command->run == run_recorder_command && strcmp(command->name, "JFR.configure") != 0)
         recorder_print_command_help(invocation.thread, command->name + strlen("JFR."), invocation.output);
 }
@@ -260,7 +253,7 @@ void command_execute(Thread *thread, const char *line, FILE *output)
 {
     SCRATCH_ARENA(arena);
     char *rest = arena_format(&arena, "%s", line);
-    const Command *command = find_command(thread, command_next_word(&rest));
+    const Command *command = command_find(thread, command_next_word(&rest));
     if (!command)
         return;
     Invocation invocation = { .thread = thread, .output = output, .name = command->name };
@@ -276,108 +269,8 @@ void command_execute(Thread *thread, const char *line, FILE *output)
             return;
         }
     }
-    if (needs_operand(command) && !invocation.operand)
+    if (command_needs_operand(command) && !invocation.operand)
         throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "The argument '%s' is mandatory.", command->operand);
     else
         command->run(invocation);
 }
-
-/* ---- The DiagnosticCommand bean ---- */
-
-/* What dumps to a file, loads code or opens a port is for the machine's own user. */
-static bool is_for_bean(const Command *command)
-{
-    return !needs_operand(command) && command->run != command_dump_threads &&
-           command->run != command_load_agent && !strstr(command->name, "ManagementAgent");
-}
-
-static Slot command_names(Thread *thread, Arguments)
-{
-    const char *names[COUNT_OF(commands)];
-    uint32_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (is_for_bean(&commands[i]))
-            names[count++] = commands[i].name;
-    }
-    return result_object(new_string_array(thread, names, count));
-}
-
-static Handle new_text(Thread *thread, const char *text)
-{
-    return handle_new(thread, thread_has_exception(thread) ? nullptr : string_from_text(thread, text));
-}
-
-static Handle new_argument_list(Thread *thread, const Command *command)
-{
-    static KnownMethod constructor =
-        KNOWN_METHOD(ARGUMENT_INFO, "<init>",
-                     "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZZZI)V");
-    static KnownMethod list_of =
-        KNOWN_METHOD("java/util/Collections", "singletonList", "(Ljava/lang/Object;)Ljava/util/List;");
-    static KnownMethod empty_list = KNOWN_METHOD("java/util/Collections", "emptyList", "()Ljava/util/List;");
-    if (!command->option)
-        return java_call(thread, known_method(thread, &empty_list), nullptr).handle;
-    Handle name = new_text(thread, command->option);
-    Handle type = new_text(thread, "BOOLEAN");
-    Handle initial = new_text(thread, "false");
-    if (!initial.slot)
-        return initial;
-    Handle info = java_construct(thread, known_method(thread, &constructor),
-                                 VALUES({ .handle = name }, { .handle = name }, { .handle = type },
-                                        { .handle = initial }, { .i = false }, { .i = true }, { .i = false },
-                                        { .i = -1 }));
-    return info.slot ? java_call(thread, known_method(thread, &list_of), VALUES({ .handle = info })).handle
-                     : info;
-}
-
-static Handle new_command_info(Thread *thread, const Command *command)
-{
-    static KnownMethod constructor = KNOWN_METHOD(
-        COMMAND_INFO, "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/util/List;)V");
-    Handle list = new_argument_list(thread, command);
-    Handle name = new_text(thread, command->name);
-    Handle description = new_text(thread, command->description);
-    Handle impact = new_text(thread, "Unspecified");
-    if (!impact.slot)
-        return impact;
-    return java_construct(thread, known_method(thread, &constructor),
-                          VALUES({ .handle = name }, { .handle = description }, { .handle = impact },
-                                 { .i = true }, { .handle = list }));
-}
-
-static Slot command_infos(Thread *thread, Arguments arguments)
-{
-    static KnownClass info_class = KNOWN_CLASS(COMMAND_INFO);
-    SCRATCH_ARENA(arena);
-    int32_t count = array_length(argument_object(arguments, 1));
-    Class *class = known_class(thread, &info_class);
-    Handle infos = class ? new_object_array(thread, class, count) : (Handle){};
-    for (int32_t i = 0; i < count && !thread_has_exception(thread); i++) {
-        const Command *command =
-            find_command(thread, string_to_text(&arena, array_load(argument_object(arguments, 1), i)));
-        if (command)
-            store_element(thread, infos, i, handle_get(new_command_info(thread, command)));
-    }
-    return result_object(handle_get(infos));
-}
-
-static Slot execute(Thread *thread, Arguments arguments)
-{
-    SCRATCH_ARENA(arena);
-    char *text = nullptr;
-    size_t length = 0;
-    FILE *output = open_memstream(&text, &length);
-    CHECK(output);
-    command_execute(thread, string_to_text(&arena, argument_object(arguments, 1)), output);
-    fclose(output);
-    Handle result = new_text(thread, text);
-    free(text);
-    return result_object(handle_get(result));
-}
-
-/* The list never changes, so there is never anything to notify of. */
-BUILTINS(command_builtins, "com/sun/management/internal/DiagnosticCommandImpl",
-         { "getDiagnosticCommands", nullptr, command_names },
-         { "getDiagnosticCommandInfo", nullptr, command_infos },
-         { "executeDiagnosticCommand", nullptr, execute },
-         { "setNotificationEnabled", nullptr, builtin_zero });

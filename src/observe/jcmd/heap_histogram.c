@@ -1,4 +1,4 @@
-#include "jdk/heap_histogram.h"
+#include "observe/jcmd/heap_histogram.h"
 #include "heap/walk.h"
 
 #include <stdlib.h>

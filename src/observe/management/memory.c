@@ -1,5 +1,5 @@
 /*
- * management_memory.c: the memory pools and collectors of java.lang.management. They have G1's names,
+ * memory.c: the memory pools and collectors of java.lang.management. They have G1's names,
  * because monitoring tools choose what to show by name. A thread delivers notifications, once any is wanted.
  */
 #include "base/flags.h"

@@ -1,4 +1,4 @@
-/* management_flags.c: the flags as HotSpotDiagnosticMXBean reads and sets them. */
+/* flags.c: the flags as HotSpotDiagnosticMXBean reads and sets them. */
 #include "base/flags.h"
 #include "jdk/boxing.h"
 #include "jdk/support.h"
