@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /**
- * Finds and runs the tests, on the stock JDK. docs/testing.md describes the kinds.
+ * Finds and runs the tests, on the stock JDK. docs/contributing.md describes the kinds.
  *
  * <p>Arguments: test or soak, the project's folder, the build folder, and parts of the paths to run.
  */
