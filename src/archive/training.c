@@ -3,11 +3,13 @@
 #include "archive/stored_code.h"
 #include "base/atomic_file.h"
 #include "base/number_map.h"
+#include "base/text_file.h"
 
 #include <errno.h>
 
 static const char magic[] = "Reprise training profile\n";
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+constexpr size_t CLASS_LIST_LIMIT = 64 * MEGABYTE;
 
 typedef enum : uint8_t {
     SECTION_CLASS = 1,
@@ -116,18 +118,16 @@ const char *training_read(Arena *arena, const char *path, Training *training)
 
 const char *training_read_class_list(Arena *arena, const char *path, Training *training)
 {
-    Bytes bytes = bytes_map_file(path);
-    if (!bytes.data)
-        return arena_format(arena, "it cannot be read: %s", strerror(errno));
-    if (memchr(bytes.data, '\0', bytes.length))
-        return "it is not a list of classes in UTF-8 text";
-    char *rest = arena_copy_text(arena, (const char *)bytes.data, bytes.length);
-    if (strncmp(rest, byte_order_mark, strlen(byte_order_mark)) == 0)
-        rest += strlen(byte_order_mark);
-    for (char *line; (line = strtok_r(rest, "\r\n", &rest));) {
-        const char *name = strtok_r(line, " \t", &line);
-        if (name && !strchr("#@", *name))
-            VECTOR_PUSH(arena, &training->classes, { .name = name });
+    TextFile file = text_file_read(arena, path, CLASS_LIST_LIMIT);
+    TextLines lines = {};
+    const char *complaint =
+        file.complaint ? file.complaint : text_split_lines(arena, file.text, file.size, &lines);
+    if (complaint)
+        return arena_format(arena, "it cannot be read: %s", complaint);
+    VECTOR_FOR_EACH (line, &lines) {
+        line->text[strcspn(line->text, " \t")] = '\0';
+        if (*line->text != '@')
+            VECTOR_PUSH(arena, &training->classes, { .name = line->text });
     }
     return nullptr;
 }

@@ -33,6 +33,7 @@ void arena_grow(Arena *arena, size_t size)
     arena->size += chunk_size;
     arena->next = (uint8_t *)(chunk + 1);
     arena->end = (uint8_t *)chunk + chunk_size;
+    ASAN_POISON_MEMORY_REGION(arena->next, (size_t)(arena->end - arena->next));
 }
 
 void *arena_copy(Arena *arena, const void *source, size_t size)

@@ -9,6 +9,16 @@
 #include <stdarg.h>
 #include <string.h>
 
+/* Under AddressSanitizer whatever has not been handed out is poisoned, with a gap after each block. */
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+constexpr size_t ARENA_GAP = 16;
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+constexpr size_t ARENA_GAP = 0;
+#endif
+
 typedef struct ArenaChunk ArenaChunk;
 
 typedef struct {
@@ -26,11 +36,12 @@ void arena_grow(Arena *arena, size_t size);
 /* Eight-byte aligned, with arbitrary contents. */
 static inline void *arena_allocate_uninitialized(Arena *arena, size_t size)
 {
-    size = align_up(size, 8);
-    if (UNLIKELY((size_t)(arena->end - arena->next) <= size))
-        arena_grow(arena, size);
+    size_t taken = align_up(size, 8) + ARENA_GAP;
+    if (UNLIKELY((size_t)(arena->end - arena->next) <= taken))
+        arena_grow(arena, taken);
     uint8_t *block = arena->next;
-    arena->next += size;
+    arena->next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(block, size);
     return block;
 }
 

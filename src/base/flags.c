@@ -84,6 +84,17 @@ static bool parse_real(const char *text, double *value)
     return end != text && !*end && __builtin_isfinite(*value);
 }
 
+/* Grows in place, since an option file may add thousands of lines. */
+static const char *append_line(const char *list, const char *line)
+{
+    size_t kept = list ? strlen(list) + 1 : 0;
+    char *grown = memory_resize(MEMORY_OTHER, (char *)list, kept, kept + strlen(line) + 1);
+    if (kept)
+        grown[kept - 1] = '\n';
+    memcpy(grown + kept, line, strlen(line) + 1);
+    return grown;
+}
+
 static bool assign(const Flag *flag, const char *text)
 {
     FlagValue *value = flag->value;
@@ -100,9 +111,8 @@ static bool assign(const Flag *flag, const char *text)
     case FLAG_TYPE_LIST:
         break;
     }
-    bool appends = flag->type == FLAG_TYPE_LIST && value->TEXT;
     value->TEXT =
-        appends ? arena_format(&texts, "%s\n%s", value->TEXT, text) : arena_format(&texts, "%s", text);
+        flag->type == FLAG_TYPE_LIST ? append_line(value->TEXT, text) : arena_format(&texts, "%s", text);
     return true;
 }
 

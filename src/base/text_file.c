@@ -19,6 +19,8 @@ static TextFile read_stream(Arena *arena, FILE *stream, size_t size_limit)
         return (TextFile){ .complaint =
                                arena_format(arena, "it is larger than %zu MB", size_limit / MEGABYTE) };
     text[size] = '\0';
+    if (strlen(text) != size)
+        return (TextFile){ .complaint = "there is a zero byte, so this is not UTF-8 text" };
     size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     return (TextFile){ text + mark, size - mark, nullptr };
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *complaint; /* if it could not be read */
 } TextFile;
 
+/* Refuses one with a zero byte, as UTF-16 has. */
 TextFile text_file_read(Arena *arena, const char *path, size_t size_limit);
 
 typedef struct {

@@ -44,7 +44,7 @@ static void pass_arguments(const Method *method, Handle receiver, const Value *a
 
 static Value call(Thread *thread, Method *method, Handle receiver, const Value *arguments)
 {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < thread->c_stack_limit)) {
+    if (UNLIKELY(thread_c_stack_is_short(thread))) {
         throw_stack_overflow(thread);
         return (Value){ .j = 0 };
     }

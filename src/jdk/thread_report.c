@@ -63,21 +63,34 @@ static const ContinuationEntry *virtual_entry(const Thread *subject)
     return entry;
 }
 
-static const Object *monitor_owner(const Object *object)
+/* From each locked object's address to that of its owner. Filled when it is first asked. */
+typedef struct {
+    Arena *arena;
+    NumberMap owners;
+    bool is_filled;
+} MonitorOwners;
+
+static void note_monitors_of(MonitorOwners *all, const Thread *subject)
 {
-    for (const Thread *subject = first_thread; subject; subject = subject->next) {
-        if (!subject->sync || has_released(subject->sync, object))
-            continue;
-        const ContinuationEntry *entry = virtual_entry(subject);
-        for (const HeldLock *lock = subject->lock_base; lock != subject->head.lock_top; lock++) {
-            if (reference_decode(lock->object) != object)
-                continue;
-            return entry && lock >= subject->lock_base + entry->outer_locks
-                       ? handle_get(entry->virtual_thread)
-                       : reference_decode(subject->head.carrier_thread);
-        }
+    const ContinuationEntry *entry = virtual_entry(subject);
+    for (const HeldLock *lock = subject->lock_base; lock != subject->head.lock_top; lock++) {
+        const Object *object = reference_decode(lock->object);
+        const Object *owner = entry && lock >= subject->lock_base + entry->outer_locks
+                                  ? handle_get(entry->virtual_thread)
+                                  : reference_decode(subject->head.carrier_thread);
+        if (object && !has_released(subject->sync, object))
+            number_map_put(all->arena, &all->owners, (uintptr_t)object, (uintptr_t)owner);
     }
-    return nullptr;
+}
+
+static const Object *monitor_owner(MonitorOwners *all, const Object *object)
+{
+    for (const Thread *subject = first_thread; subject && !all->is_filled; subject = subject->next) {
+        if (subject->sync)
+            note_monitors_of(all, subject);
+    }
+    all->is_filled = true;
+    return (const Object *)(uintptr_t)number_map_get(&all->owners, (uintptr_t)object);
 }
 
 static const Object *synchronizer_owner(const Object *object)
@@ -88,7 +101,8 @@ static const Object *synchronizer_owner(const Object *object)
                : nullptr;
 }
 
-static void note_awaited(Thread *thread, const ThreadSync *waiter, ThreadReport *report)
+static void note_awaited(Thread *thread, MonitorOwners *owners, const ThreadSync *waiter,
+                         ThreadReport *report)
 {
     if (activity_is_parked(report->activity)) {
         const Object *blocker =
@@ -97,7 +111,7 @@ static void note_awaited(Thread *thread, const ThreadSync *waiter, ThreadReport 
         report->owner = handle_new(thread, synchronizer_owner(blocker));
     } else if (waiter && waiter->place != QUEUED_NOWHERE) {
         report->awaited = handle_new(thread, handle_get(waiter->monitor));
-        report->owner = handle_new(thread, monitor_owner(handle_get(waiter->monitor)));
+        report->owner = handle_new(thread, monitor_owner(owners, handle_get(waiter->monitor)));
     }
 }
 
@@ -128,25 +142,28 @@ static void note_stack(Thread *thread, Arena *arena, LockingStack stack, ThreadR
     report->is_in_native = is_in_native_method(report);
 }
 
-static bool report_unmounted(Thread *thread, Arena *arena, const Object *java_thread, ThreadReport *report)
+static bool report_unmounted(Thread *thread, MonitorOwners *owners, const Object *java_thread,
+                             ThreadReport *report)
 {
+    Arena *arena = owners->arena;
     report->activity = virtual_thread_activity(java_thread);
     if (report->activity == ACTIVITY_NEW || report->activity == ACTIVITY_TERMINATED)
         return false;
     SuspendedStack saved = continuation_inspect(
         arena, object_load(java_thread, FIELD_OFFSET("java/lang/VirtualThread", "cont")));
-    note_awaited(thread, saved.waiter, report);
+    note_awaited(thread, owners, saved.waiter, report);
     note_stack(thread, arena, (LockingStack){ saved.walker, saved.locks, saved.locks + saved.lock_count },
                report);
     return true;
 }
 
-bool thread_report_take(Thread *thread, Arena *arena, const Object *java_thread, ThreadReport *report)
+static bool take_report(Thread *thread, MonitorOwners *owners, const Object *java_thread,
+                        ThreadReport *report)
 {
     *report = (ThreadReport){ .java_thread = handle_new(thread, java_thread) };
     const Thread *subject = library_thread_of(java_thread);
     if (!subject)
-        return is_virtual_thread(java_thread) && report_unmounted(thread, arena, java_thread, report);
+        return is_virtual_thread(java_thread) && report_unmounted(thread, owners, java_thread, report);
     bool is_carrying =
         subject->head.current_thread.bits && reference_decode(subject->head.current_thread) != java_thread;
     report->activity =
@@ -155,31 +172,47 @@ bool thread_report_take(Thread *thread, Arena *arena, const Object *java_thread,
     if (is_carrying)
         report->owner = report->awaited = handle_new(thread, reference_decode(subject->head.current_thread));
     else
-        note_awaited(thread, subject->sync, report);
-    note_stack(thread, arena, running_stack(subject, java_thread), report);
+        note_awaited(thread, owners, subject->sync, report);
+    note_stack(thread, owners->arena, running_stack(subject, java_thread), report);
     return true;
+}
+
+bool thread_report_take(Thread *thread, Arena *arena, const Object *java_thread, ThreadReport *report)
+{
+    return take_report(thread, &(MonitorOwners){ .arena = arena }, java_thread, report);
+}
+
+/* By the address of each thread's object, so it holds until the pause ends. */
+static NumberMap number_reports(Arena *arena, const ThreadReports *reports)
+{
+    NumberMap numbers = {};
+    for (uint32_t i = 0; i < reports->count; i++)
+        number_map_put(arena, &numbers, (uintptr_t)handle_get(reports->items[i].java_thread), i + 1);
+    return numbers;
+}
+
+ThreadReports thread_reports_take_some(Thread *thread, Arena *arena, const NumberMap *ids)
+{
+    ThreadReports reports = {};
+    MonitorOwners owners = { .arena = arena };
+    const Reference *first = thread->handle_top;
+    library_push_platform_threads(thread);
+    for (const Reference *slot = thread->handle_top; slot-- != first;) {
+        const Object *java_thread = reference_decode(*slot);
+        ThreadReport report;
+        if ((!ids || number_map_get(ids, (uint64_t)library_thread_id(java_thread))) &&
+            take_report(thread, &owners, java_thread, &report))
+            VECTOR_PUSH(arena, &reports, report);
+    }
+    NumberMap numbers = number_reports(arena, &reports);
+    VECTOR_FOR_EACH (report, &reports)
+        report->owner_number = (uint32_t)number_map_get(&numbers, (uintptr_t)handle_get(report->owner));
+    return reports;
 }
 
 ThreadReports thread_reports_take_all(Thread *thread, Arena *arena)
 {
-    ThreadReports reports = {};
-    const Reference *first = thread->handle_top;
-    library_push_platform_threads(thread);
-    for (const Reference *slot = thread->handle_top; slot-- != first;) {
-        ThreadReport report;
-        if (thread_report_take(thread, arena, reference_decode(*slot), &report))
-            VECTOR_PUSH(arena, &reports, report);
-    }
-    return reports;
-}
-
-static ThreadReport *report_of(const ThreadReports *reports, const Object *java_thread)
-{
-    for (uint32_t i = 0; java_thread && i < reports->count; i++) {
-        if (handle_get(reports->items[i].java_thread) == java_thread)
-            return &reports->items[i];
-    }
-    return nullptr;
+    return thread_reports_take_some(thread, arena, nullptr);
 }
 
 typedef struct {
@@ -187,20 +220,24 @@ typedef struct {
     Thread *thread;
     Arena *arena;
     ThreadReports *reports;
+    NumberMap numbers;
 } SynchronizerSearch;
 
 static void note_if_owned(HeapVisitor *visitor, Object *object)
 {
     const SynchronizerSearch *search = (SynchronizerSearch *)visitor;
-    ThreadReport *report = report_of(search->reports, synchronizer_owner(object));
-    if (report)
-        VECTOR_PUSH(search->arena, &report->synchronizers, handle_new(search->thread, object));
+    const Object *owner = synchronizer_owner(object);
+    uint64_t number = owner ? number_map_get(&search->numbers, (uintptr_t)owner) : 0;
+    if (number)
+        VECTOR_PUSH(search->arena, &search->reports->items[number - 1].synchronizers,
+                    handle_new(search->thread, object));
 }
 
 void thread_reports_add_synchronizers(Thread *thread, Arena *arena, ThreadReports *reports)
 {
+    SynchronizerSearch search = { { note_if_owned }, thread, arena, reports, number_reports(arena, reports) };
     if (known_class_if_loaded(&synchronizer_class))
-        heap_walk(&(&(SynchronizerSearch){ { note_if_owned }, thread, arena, reports })->visitor);
+        heap_walk(&search.visitor);
 }
 
 const ThreadReport *thread_report_obstacle(const ThreadReports *reports, const ThreadReport *report,
@@ -208,7 +245,7 @@ const ThreadReport *thread_report_obstacle(const ThreadReports *reports, const T
 {
     bool is_held_up = report->activity == ACTIVITY_BLOCKED ||
                       (counts_synchronizers && activity_is_parked(report->activity));
-    return is_held_up ? report_of(reports, handle_get(report->owner)) : nullptr;
+    return is_held_up && report->owner_number ? &reports->items[report->owner_number - 1] : nullptr;
 }
 
 bool thread_report_is_deadlocked(const ThreadReports *reports, const ThreadReport *report,

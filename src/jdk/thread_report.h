@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/number_map.h"
 #include "jdk/stack_traces.h"
 #include "sync/thread_sync.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     Trace trace;
     Handle awaited; /* the monitor that it is entering or waiting on, or the blocker that it is parked on */
     Handle owner;   /* the thread that has that */
+    uint32_t owner_number;         /* of its report among those taken with this one, from 1; or 0 */
     VECTOR(OwnedMonitor) monitors; /* newest first */
     VECTOR(Handle) synchronizers;
     Contention contention;
@@ -31,6 +33,9 @@ bool thread_report_take(Thread *thread, Arena *arena, const Object *java_thread,
 
 /* Of every platform thread, oldest first. */
 ThreadReports thread_reports_take_all(Thread *thread, Arena *arena);
+
+/* Of those whose ids are keys of the map. */
+ThreadReports thread_reports_take_some(Thread *thread, Arena *arena, const NumberMap *ids);
 
 /* Finds the java.util.concurrent locks that each owns, by walking the heap. */
 void thread_reports_add_synchronizers(Thread *thread, Arena *arena, ThreadReports *reports);

@@ -1,14 +1,15 @@
 #include "launch/option_sources.h"
 
 #include "base/system.h"
+#include "base/text_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char file_option[] = "-XX:VMOptionsFile=";
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+constexpr size_t OPTIONS_FILE_LIMIT = 16 * MEGABYTE;
 
 /* Options are separated by white space, which either kind of quote protects. */
 static bool split(Arena *arena, const char *text, const char *source, OptionTexts *options)
@@ -43,19 +44,10 @@ static bool add_from_environment(Arena *arena, const char *variable, OptionTexts
 
 static bool add_from_file(Arena *arena, const char *path, OptionTexts *options)
 {
-    FILE *file = fopen(path, "re");
-    char *text = nullptr;
-    size_t capacity = 0;
-    bool has_text = file && getdelim(&text, &capacity, '\0', file) > 0;
-    bool is_good = file && !ferror(file);
-    if (!is_good)
-        fprintf(stderr, "Could not read options file '%s': %s\n", path, strerror(errno));
-    else if (has_text)
-        is_good = split(arena, text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0), path, options);
-    free(text);
-    if (file)
-        (void)fclose(file);
-    return is_good;
+    TextFile file = text_file_read(arena, path, OPTIONS_FILE_LIMIT);
+    if (file.complaint)
+        fprintf(stderr, "Could not read options file '%s': %s\n", path, file.complaint);
+    return !file.complaint && split(arena, file.text, path, options);
 }
 
 /* The VM's messages go to the standard streams even if the program offers a vfprintf. */

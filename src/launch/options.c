@@ -24,7 +24,6 @@ struct Option {
 };
 
 static Arena arena = { .account = MEMORY_OTHER };
-static OptionTexts all_options;
 static const char *gc_log_path;
 
 static bool set_flags(const Option *option, const char *)
@@ -311,7 +310,7 @@ static bool apply(const char *text, bool ignores_unknown)
 }
 
 /* The launcher's own properties are not among the arguments that a program can ask for. */
-static void publish_arguments(void)
+static void publish_arguments(OptionTexts all_options)
 {
     static const char *const launchers[] = { "-Djava.class.path=", "-Dsun.java.command=",
                                              "-Dsun.java.launcher" };
@@ -374,6 +373,7 @@ static void print_what_was_asked(void)
 
 bool options_apply(const JavaVMInitArgs *arguments)
 {
+    OptionTexts all_options = {};
     if (!log_configure("all=warning") || !option_sources_gather(&arena, arguments, &all_options))
         return false;
     VECTOR_FOR_EACH (option, &all_options)
@@ -385,6 +385,6 @@ bool options_apply(const JavaVMInitArgs *arguments)
     if (!apply_synonyms() || !selects_one_collector())
         return false;
     print_what_was_asked();
-    publish_arguments();
+    publish_arguments(all_options);
     return true;
 }

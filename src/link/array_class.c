@@ -51,7 +51,7 @@ static const Symbol *array_name(Arena *scratch, const Class *component)
 static Class *new_array_class(Arena *scratch, const Class *component)
 {
     VirtualTable table = virtual_table_plan(scratch, core.object, nullptr, nullptr, 0);
-    Class *class = class_allocate(component->group, &table);
+    Class *class = (component->is_secondary ? secondary_allocate : class_allocate)(component->group, &table);
     class->loader = component->loader;
     Kind element = class_kind(component);
     class->name = array_name(scratch, component);
@@ -67,36 +67,55 @@ static Class *new_array_class(Arena *scratch, const Class *component)
     return class;
 }
 
-/* An array's supertypes are the arrays of its component's, and those of all arrays. */
+/* Null if there are too many. */
+static Class *publish_array_class(Thread *thread, Arena *scratch, Class *component,
+                                  const Class *primary_super, Class *const *secondaries, uint32_t count)
+{
+    HOLD(&lock);
+    if (component->head.array.bits)
+        return class_widen(component->head.array);
+    Class *class = new_array_class(scratch, component);
+    if (!supertypes_build(scratch, class, primary_super, secondaries, count))
+        return nullptr;
+    class->interfaces = class->secondaries;
+    class->interface_count = 2;
+    finish(thread, class);
+    __atomic_store_n(&component->head.array.bits, low_address(class), __ATOMIC_RELEASE);
+    return class;
+}
+
+/* An array's supertypes are the arrays of its component's, and those of all arrays. They are made from the
+ * root down, so that this recurses only as deep as there are dimensions. */
 static Class *make_array_class(Thread *thread, Class *component)
 {
     SCRATCH_ARENA(scratch);
-    const ClassHead *head = &component->head;
+    const NarrowClass *ancestors = FROM_LOW_ADDRESS(const NarrowClass, component->head.ancestors);
     Class *primary_super = core.object;
-    if (component->is_secondary || head->depth > 0) {
-        const NarrowClass *ancestors = FROM_LOW_ADDRESS(const NarrowClass, head->ancestors);
-        primary_super =
-            class_array_of(thread, class_widen(ancestors[head->depth - !component->is_secondary]));
+    for (uint32_t i = 0; i < component->head.depth + component->is_secondary; i++) {
+        primary_super = class_array_of(thread, class_widen(ancestors[i]));
+        if (!primary_super)
+            return nullptr;
     }
     Class **secondaries = ARENA_ARRAY(&scratch, Class *, component->secondary_count + 2);
     uint32_t count = 0;
     secondaries[count++] = core.cloneable;
     secondaries[count++] = core.serializable;
     for (uint32_t i = 0; i < component->secondary_count; i++) {
-        if (component->secondaries[i] != component)
-            secondaries[count++] = class_array_of(thread, component->secondaries[i]);
+        if (component->secondaries[i] == component)
+            continue;
+        secondaries[count] = class_array_of(thread, component->secondaries[i]);
+        if (!secondaries[count++])
+            return nullptr;
     }
 
-    HOLD(&lock);
-    if (head->array.bits)
-        return class_widen(head->array);
-    Class *class = new_array_class(&scratch, component);
-    if (!supertypes_build(&scratch, class, primary_super, secondaries, count))
-        FATAL("%s has too many supertypes", class->name->text);
-    class->interfaces = class->secondaries;
-    class->interface_count = 2;
-    finish(thread, class);
-    __atomic_store_n(&component->head.array.bits, low_address(class), __ATOMIC_RELEASE);
+    /* The JDK's own arrays are few, and it needs some in order to report an error. */
+    if (component->loader != boot_loader && metadata_is_nearly_exhausted()) {
+        throw_out_of_memory(thread, "Metaspace");
+        return nullptr;
+    }
+    Class *class = publish_array_class(thread, &scratch, component, primary_super, secondaries, count);
+    if (!class)
+        throw_new(thread, EXCEPTION_LINKAGE, "an array of %s has too many supertypes", component->name->text);
     return class;
 }
 

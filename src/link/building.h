@@ -19,6 +19,9 @@ void mirror_set_definition(Thread *thread, const Class *class, const Definition 
 
 /* ---- supertypes.c ---- */
 
+/* Of a class's superclasses, and also of its interfaces. */
+constexpr uint32_t SUPERTYPE_LIMIT = 4096;
+
 /* Fills in the display and the table of secondary types. `secondaries` need not be distinct. False if
  * there are too many. */
 bool supertypes_build(Arena *scratch, Class *class, const Class *primary_super, Class *const *secondaries,
@@ -38,6 +41,9 @@ VirtualTable virtual_table_plan(Arena *scratch, const Class *super, const Packag
 
 /* A zeroed class, with the table below it. */
 Class *class_allocate(ClassGroup *group, const VirtualTable *table);
+
+/* The same for an interface, or an array of a secondary type. */
+Class *secondary_allocate(ClassGroup *group, const VirtualTable *table);
 void interface_number_methods(Class *interface);
 void interface_tables_fill(Class *class);
 

@@ -83,7 +83,7 @@ const uint8_t *bootstrap_row(const Class *user, uint16_t index)
 bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values[BOOTSTRAP_VALUE_COUNT])
 {
     /* A dynamic constant may name itself among its arguments. */
-    if ((uintptr_t)__builtin_frame_address(0) < thread->c_stack_limit) {
+    if (thread_c_stack_is_short(thread)) {
         throw_stack_overflow(thread);
         return false;
     }

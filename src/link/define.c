@@ -11,6 +11,7 @@
 #include "link/modules.h"
 #include "link/resolve.h"
 #include "link/versions.h"
+#include "object/member_index.h"
 #include "object/recorder.h"
 
 typedef struct {
@@ -223,7 +224,8 @@ static Class *allocate_with_virtual_table(Definer *definer)
                   draft->name->text, NO_DISPATCH_INDEX - 1);
         return nullptr;
     }
-    Class *class = class_allocate(draft->group, &table);
+    Class *class = class_is_interface(draft) ? secondary_allocate(draft->group, &table)
+                                             : class_allocate(draft->group, &table);
     draft->virtual_count = table.count;
     memcpy(class, draft, sizeof *class);
     class->resolved[class->this_index] = low_address(class);
@@ -235,6 +237,11 @@ static Class *allocate_with_virtual_table(Definer *definer)
 
 static bool build_supertypes(Definer *definer, Class *class)
 {
+    if (class->super && class->super->head.depth >= SUPERTYPE_LIMIT) {
+        throw_new(definer->thread, EXCEPTION_LINKAGE, "%s has more than %u superclasses", class->name->text,
+                  SUPERTYPE_LIMIT);
+        return false;
+    }
     VECTOR(Class *) secondaries = {};
     for (uint32_t i = 0; class->super && i < class->super->secondary_count; i++)
         VECTOR_PUSH(definer->scratch, &secondaries, class->super->secondaries[i]);
@@ -318,6 +325,7 @@ static Class *build(Definer *definer)
     choose_shape(class);
     class->has_finalizer = has_finalizer(class);
     fields_lay_out_instance(definer->scratch, class, &definer->parsed);
+    class_index_members(class);
     for (uint32_t i = 0; class->loader == boot_loader && i < class->method_count; i++)
         jit_classify_method(&class->methods[i]);
     mirror_create(definer->thread, class);

@@ -21,12 +21,52 @@ static Method *virtual_method(const Class *class, uint32_t index)
     return method_widen(*class_virtual_slot(class, index));
 }
 
-static Signature *virtual_signatures(Arena *scratch, const Class *class, uint32_t count)
+/* Methods whose signatures hash alike are chained, last first. A link is a method's number plus one. */
+typedef struct {
+    Method **methods;
+    Signature *signatures;
+    uint32_t *last;
+    uint32_t *previous;
+    uint32_t mask;
+} SignatureIndex;
+
+static uint32_t *signature_chain(const SignatureIndex *index, Signature signature)
 {
-    Signature *signatures = arena_allocate_uninitialized(scratch, count * sizeof *signatures);
+    return &index->last[(signature * UINT64_C(0x9E3779B97F4A7C15) >> 40) & index->mask];
+}
+
+static SignatureIndex index_signatures(Arena *scratch, Method **methods, uint32_t count)
+{
+    SignatureIndex index = { .methods = methods, .mask = UINT32_MAX >> __builtin_clz(count | 1) };
+    index.signatures = arena_allocate_uninitialized(scratch, count * sizeof(Signature));
+    index.previous = arena_allocate_uninitialized(scratch, count * sizeof(uint32_t));
+    index.last = ARENA_ARRAY(scratch, uint32_t, index.mask + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        index.signatures[i] = signature_of(methods[i]);
+        uint32_t *chain = signature_chain(&index, index.signatures[i]);
+        index.previous[i] = *chain;
+        *chain = i + 1;
+    }
+    return index;
+}
+
+/* The link to the next method of that signature, after the one at `link`; or, given zero, to the first. */
+static uint32_t find_signature(const SignatureIndex *index, Signature signature, uint32_t link)
+{
+    link = link ? index->previous[link - 1] : *signature_chain(index, signature);
+    while (link && index->signatures[link - 1] != signature)
+        link = index->previous[link - 1];
+    return link;
+}
+
+/* With room for `more` methods after those of the virtual table. */
+static SignatureIndex index_virtual_table(Arena *scratch, const Class *class, uint32_t more)
+{
+    uint32_t count = class ? class->virtual_count : 0;
+    Method **methods = ARENA_ARRAY(scratch, Method *, count + more);
     for (uint32_t i = 0; i < count; i++)
-        signatures[i] = signature_of(virtual_method(class, i));
-    return signatures;
+        methods[i] = virtual_method(class, i);
+    return index_signatures(scratch, methods, count);
 }
 
 static bool is_dispatched(const Method *method)
@@ -48,24 +88,20 @@ static bool can_override(const Class *super, uint32_t index, const Package *pack
 VirtualTable virtual_table_plan(Arena *scratch, const Class *super, const Package *package, Method *methods,
                                 uint32_t method_count)
 {
-    uint32_t inherited = super ? super->virtual_count : 0;
-    VirtualTable table = { .methods = ARENA_ARRAY(scratch, Method *, inherited + method_count),
-                           .count = inherited };
-    const Signature *signatures = virtual_signatures(scratch, super, inherited);
-    for (uint32_t i = 0; i < inherited; i++)
-        table.methods[i] = virtual_method(super, i);
-
+    SignatureIndex inherited = index_virtual_table(scratch, super, method_count);
+    VirtualTable table = { .methods = inherited.methods, .count = super ? super->virtual_count : 0 };
     for (Method *method = methods; method != methods + method_count; method++) {
         if (!is_dispatched(method))
             continue;
-        Signature signature = signature_of(method);
-        for (uint32_t i = 0; i < inherited; i++) {
-            if (signatures[i] != signature || !can_override(super, i, package))
+        for (uint32_t link = 0; (link = find_signature(&inherited, signature_of(method), link));) {
+            uint32_t i = link - 1;
+            if (!can_override(super, i, package))
                 continue;
             if (table.methods[i]->access & ACCESS_FINAL)
                 table.overridden_final = table.methods[i];
             table.methods[i] = method;
-            method->dispatch_index = (uint16_t)i;
+            if (method->dispatch_index == NO_DISPATCH_INDEX)
+                method->dispatch_index = (uint16_t)i;
         }
         if (method->dispatch_index == NO_DISPATCH_INDEX) {
             method->dispatch_index = (uint16_t)table.count;
@@ -75,17 +111,44 @@ VirtualTable virtual_table_plan(Arena *scratch, const Class *super, const Packag
     return table;
 }
 
-Class *class_allocate(ClassGroup *group, const VirtualTable *table)
+static uint32_t class_block_size(const VirtualTable *table)
 {
-    size_t table_size = align_up(table->count * sizeof(NarrowMethod), alignof(Class));
-    uint8_t *block = metadata_allocate(&group->metadata, table_size + sizeof(Class));
-    Class *class = (Class *)(block + table_size);
+    return (uint32_t)(align_up(table->count * sizeof(NarrowMethod), alignof(Class)) + sizeof(Class));
+}
+
+static Class *place_class(uint8_t *block, ClassGroup *group, const VirtualTable *table)
+{
+    Class *class = (Class *)(block + class_block_size(table)) - 1;
     class->group = group;
     class->keeper = group->keeper;
     class->virtual_count = table->count;
     for (uint32_t i = 0; i < table->count; i++)
         *class_virtual_slot(class, i) = method_narrow(table->methods[i]);
     return class;
+}
+
+Class *class_allocate(ClassGroup *group, const VirtualTable *table)
+{
+    return place_class(metadata_allocate(&group->metadata, class_block_size(table)), group, table);
+}
+
+/* A perfect hash of n scattered addresses needs about n * n slots. If they are evenly spaced in a few runs,
+ * it needs a small multiple of n. */
+Class *secondary_allocate(ClassGroup *group, const VirtualTable *table)
+{
+    constexpr uint32_t TAKEN_SINGLY = 8;
+    constexpr uint32_t LONGEST_RUN = 512;
+    ClassRun *run = table->count ? &group->secondary_arrays : &group->interfaces;
+    uint32_t size = class_block_size(table);
+    HOLD(&group->metadata.lock);
+    if (!run->left) {
+        run->left = run->taken < TAKEN_SINGLY ? 1 : run->taken < LONGEST_RUN ? run->taken : LONGEST_RUN;
+        run->next = low_address(metadata_allocate_unlocked(&group->metadata, (size_t)run->left * size));
+    }
+    run->left--;
+    run->taken++;
+    run->next += size;
+    return place_class(FROM_LOW_ADDRESS(uint8_t, run->next - size), group, table);
 }
 
 void interface_number_methods(Class *interface)
@@ -96,30 +159,25 @@ void interface_number_methods(Class *interface)
     }
 }
 
-static Method *inheritable_method(const Class *interface, const Symbol *name, const Symbol *descriptor)
-{
-    Method *method = class_declared_method(interface, name, descriptor);
-    return method && is_dispatched(method) ? method : nullptr;
-}
+typedef VECTOR(Method *) Methods;
 
-static bool is_maximally_specific(const Class *class, const Method *method)
+/* Subinterfaces come late in a class's list, so in a long chain of overrides the first try settles it. */
+static bool is_maximally_specific(const Methods *candidates, const Method *method)
 {
-    for (uint32_t i = 0; i < class->secondary_count; i++) {
-        const Class *other = class->secondaries[i];
-        if (other != method->holder && class_is_subtype(other, method->holder) &&
-            inheritable_method(other, method->name, method->descriptor))
+    VECTOR_FOR_EACH (other, candidates) {
+        if (*other != method && class_is_subtype((*other)->holder, method->holder))
             return false;
     }
     return true;
 }
 
-InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name,
-                                              const Symbol *descriptor)
+/* The candidates have one signature, and are in the reverse of their holders' order. */
+static InterfaceChoice choose_among(const Methods *candidates)
 {
     InterfaceChoice choice = {};
-    for (uint32_t i = 0; i < class->secondary_count; i++) {
-        Method *method = inheritable_method(class->secondaries[i], name, descriptor);
-        if (!method || !is_maximally_specific(class, method))
+    for (uint32_t i = candidates->count; i-- > 0;) {
+        Method *method = candidates->items[i];
+        if (!is_maximally_specific(candidates, method))
             continue;
         bool has_default = choice.method && !(choice.method->access & ACCESS_ABSTRACT);
         if (!has_default)
@@ -128,6 +186,19 @@ InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *
             choice.is_conflict = true;
     }
     return choice;
+}
+
+InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *name,
+                                              const Symbol *descriptor)
+{
+    SCRATCH_ARENA(scratch);
+    Methods candidates = {};
+    for (uint32_t i = class->secondary_count; i-- > 0;) {
+        Method *method = class_declared_method(class->secondaries[i], name, descriptor);
+        if (method && is_dispatched(method))
+            VECTOR_PUSH(&scratch, &candidates, method);
+    }
+    return choose_among(&candidates);
 }
 
 Method *method_make_failing(const Class *owner, const Method *model)
@@ -143,17 +214,42 @@ Method *method_make_failing(const Class *owner, const Method *model)
     return copy;
 }
 
-static Method *select_for_interface(const Class *class, const Signature *signatures, const Method *method)
+typedef struct {
+    Arena *scratch;
+    const Class *class;
+    SignatureIndex virtuals;
+    SignatureIndex inherited; /* from interfaces; made when it is first needed */
+    Methods candidates;
+} Selection;
+
+static SignatureIndex index_interface_methods(Arena *scratch, const Class *class)
+{
+    Methods all = {};
+    for (uint32_t i = 0; i < class->secondary_count; i++) {
+        const Class *interface = class->secondaries[i];
+        for (uint32_t j = 0; j < interface->method_count; j++) {
+            if (interface->methods[j].dispatch_index != NO_DISPATCH_INDEX)
+                VECTOR_PUSH(scratch, &all, &interface->methods[j]);
+        }
+    }
+    return index_signatures(scratch, all.items, all.count);
+}
+
+static Method *select_for_interface(Selection *selection, const Method *method)
 {
     Signature signature = signature_of(method);
-    for (uint32_t i = class->virtual_count; i-- > 0;) {
-        if (signatures[i] != signature)
-            continue;
-        Method *found = virtual_method(class, i);
-        return found->access & ACCESS_PUBLIC ? found : method_make_failing(class, found);
+    uint32_t link = find_signature(&selection->virtuals, signature, 0);
+    if (link) {
+        Method *found = selection->virtuals.methods[link - 1];
+        return found->access & ACCESS_PUBLIC ? found : method_make_failing(selection->class, found);
     }
-    InterfaceChoice choice = class_choose_interface_method(class, method->name, method->descriptor);
-    return choice.is_conflict ? method_make_failing(class, choice.method) : choice.method;
+    if (!selection->inherited.last)
+        selection->inherited = index_interface_methods(selection->scratch, selection->class);
+    selection->candidates.count = 0;
+    while ((link = find_signature(&selection->inherited, signature, link)))
+        VECTOR_PUSH(selection->scratch, &selection->candidates, selection->inherited.methods[link - 1]);
+    InterfaceChoice choice = choose_among(&selection->candidates);
+    return choice.is_conflict ? method_make_failing(selection->class, choice.method) : choice.method;
 }
 
 void interface_tables_fill(Class *class)
@@ -161,7 +257,9 @@ void interface_tables_fill(Class *class)
     if ((class->access & ACCESS_ABSTRACT) || class->secondary_count == 0)
         return;
     SCRATCH_ARENA(scratch);
-    const Signature *signatures = virtual_signatures(&scratch, class, class->virtual_count);
+    Selection selection = { .scratch = &scratch,
+                            .class = class,
+                            .virtuals = index_virtual_table(&scratch, class, 0) };
     for (uint32_t i = 0; i < class->secondary_count; i++) {
         const Class *interface = class->secondaries[i];
         NarrowMethod *table =
@@ -169,8 +267,7 @@ void interface_tables_fill(Class *class)
         for (uint32_t j = 0; j < interface->method_count; j++) {
             const Method *method = &interface->methods[j];
             if (method->dispatch_index != NO_DISPATCH_INDEX)
-                table[method->dispatch_index] =
-                    method_narrow(select_for_interface(class, signatures, method));
+                table[method->dispatch_index] = method_narrow(select_for_interface(&selection, method));
         }
         ((SecondarySlot *)secondary_slot(&class->head, class_narrow(interface)))->methods =
             low_address(table);

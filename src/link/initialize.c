@@ -49,11 +49,21 @@ static void end_claim(Class *class, ClassState state)
     pthread_cond_broadcast(&claim_ended);
 }
 
+/* Linking and initializing recurse into supertypes. The JDK's hierarchies are shallow, and the error needs
+ * some of them. */
+static bool has_stack_for(Thread *thread, const Class *class)
+{
+    if (class->is_trusted || !thread_c_stack_is_short(thread))
+        return true;
+    throw_stack_overflow(thread);
+    return false;
+}
+
 bool class_link(Thread *thread, Class *class)
 {
     if (class->head.state >= CLASS_LINKED)
         return true;
-    if (class->super && !class_link(thread, class->super))
+    if (!has_stack_for(thread, class) || (class->super && !class_link(thread, class->super)))
         return false;
     for (uint32_t i = 0; i < class->interface_count; i++) {
         if (!class_link(thread, class->interfaces[i]))
@@ -114,15 +124,16 @@ bool interface_has_instance_code(const Class *interface)
     return false;
 }
 
+/* An interface's list of secondary types has the order that the specification asks for. */
 static bool initialize_interfaces(Thread *thread, const Class *class)
 {
     for (uint32_t i = 0; i < class->interface_count; i++) {
-        Class *interface = class->interfaces[i];
-        if (!initialize_interfaces(thread, interface))
-            return false;
-        if (!class_is_initialized(interface) && interface_has_instance_code(interface) &&
-            !class_initialize(thread, interface))
-            return false;
+        for (uint32_t j = 0; j < class->interfaces[i]->secondary_count; j++) {
+            Class *interface = class->interfaces[i]->secondaries[j];
+            if (!class_is_initialized(interface) && interface_has_instance_code(interface) &&
+                !class_initialize(thread, interface))
+                return false;
+        }
     }
     return true;
 }
@@ -189,7 +200,7 @@ bool class_initialize_slowly(Thread *thread, Class *class)
         return true;
     if (thread->is_speculating && !initializes_unseen(class))
         return false;
-    if (!class_link(thread, class))
+    if (!has_stack_for(thread, class) || !class_link(thread, class))
         return false;
     if (!claim(thread, class, CLASS_LINKED)) {
         if (class->head.state != CLASS_FAILED)

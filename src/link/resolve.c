@@ -54,14 +54,26 @@ Class *resolve_class(Thread *thread, Class *user, uint16_t index)
     return class;
 }
 
+static bool interface_has_field(const Class *interface, const Symbol *name, const Symbol *descriptor)
+{
+    for (uint32_t i = interface->secondary_count; i-- > 0;) {
+        if (class_declared_field(interface->secondaries[i], name, descriptor))
+            return true;
+    }
+    return false;
+}
+
+/* It enters only an interface that leads to the field: the paths through all of them may be past counting. */
 Field *class_find_field(const Class *class, const Symbol *name, const Symbol *descriptor)
 {
-    for (; class; class = class->super) {
+    while (class) {
         Field *field = class_declared_field(class, name, descriptor);
-        for (uint32_t i = 0; !field && i < class->interface_count; i++)
-            field = class_find_field(class->interfaces[i], name, descriptor);
         if (field)
             return field;
+        uint32_t i = 0;
+        while (i < class->interface_count && !interface_has_field(class->interfaces[i], name, descriptor))
+            i++;
+        class = i < class->interface_count ? class->interfaces[i] : class->super;
     }
     return nullptr;
 }

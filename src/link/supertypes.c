@@ -1,7 +1,10 @@
 /* supertypes.c: the tables that make a type check one probe. class_layout.h describes them. */
+#include "base/number_map.h"
 #include "link/building.h"
 
 constexpr uint32_t LARGEST_TABLE = (1U << (32 - SECONDARY_HASH_SHIFT)) / sizeof(SecondarySlot);
+
+constexpr uint32_t SHORT_LIST = 64;
 
 /* A table doubles after this many multipliers have failed. */
 constexpr uint32_t ATTEMPTS = 48;
@@ -31,16 +34,28 @@ static void build_display(Class *class, const Class *primary_super)
     head->ancestors = low_address(ancestors);
 }
 
+static bool is_among(Class *const *classes, uint32_t count, const Class *class)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (classes[i] == class)
+            return true;
+    }
+    return false;
+}
+
+/* Each comes after its own supertypes. */
 static void collect_secondaries(Arena *scratch, Class *class, Class *const *secondaries, uint32_t count)
 {
     Class **distinct = ARENA_ARRAY(scratch, Class *, count + 1);
     uint32_t found = 0;
+    NumberMap seen = {};
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t earlier = 0;
-        while (earlier < found && distinct[earlier] != secondaries[i])
-            earlier++;
-        if (earlier == found)
-            distinct[found++] = secondaries[i];
+        uintptr_t key = (uintptr_t)secondaries[i];
+        if (count <= SHORT_LIST ? is_among(distinct, found, secondaries[i]) : number_map_get(&seen, key))
+            continue;
+        distinct[found++] = secondaries[i];
+        if (count > SHORT_LIST)
+            number_map_put(scratch, &seen, key, true);
     }
     if (class->is_secondary)
         distinct[found++] = class;
@@ -85,6 +100,8 @@ bool supertypes_build(Arena *scratch, Class *class, const Class *primary_super, 
 {
     build_display(class, primary_super);
     collect_secondaries(scratch, class, secondaries, count);
+    if (class->secondary_count > SUPERTYPE_LIMIT)
+        return false;
     if (class->super && !class_is_array(class) && class->secondary_count == class->super->secondary_count) {
         class->head.secondary_multiplier = class->super->head.secondary_multiplier;
         class->head.secondary_mask = class->super->head.secondary_mask;

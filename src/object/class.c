@@ -1,6 +1,7 @@
 #include "object/known.h"
 
 #include "classfile/descriptor.h"
+#include "object/member_index.h"
 
 Class *_Atomic newest_class;
 ClassCounts class_counts;
@@ -9,18 +10,46 @@ CoreClasses core;
 Loader *boot_loader;
 InjectedOffsets injected;
 
-Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor)
+static Method *indexed_method(const Class *class, const Symbol *name, const Symbol *descriptor)
 {
-    for (Method *method = class->methods; method != class->methods + class->method_count; method++) {
+    const MemberIndex *index = class->method_index;
+    for (uint32_t link = *member_chain(index, name); link; link = index->next[link - 1]) {
+        Method *method = &class->methods[link - 1];
         if (method->name == name && (method->descriptor == descriptor || !descriptor))
             return method;
     }
     return nullptr;
 }
 
+Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor)
+{
+    if (UNLIKELY(class->method_index))
+        return indexed_method(class, name, descriptor);
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        Method *method = &class->methods[i];
+        if (method->name == name && (method->descriptor == descriptor || !descriptor))
+            return method;
+    }
+    return nullptr;
+}
+
+static Field *indexed_field(const Class *class, const Symbol *name, const Symbol *descriptor)
+{
+    const MemberIndex *index = class->field_index;
+    for (uint32_t link = *member_chain(index, name); link; link = index->next[link - 1]) {
+        Field *field = &class->fields[link - 1];
+        if (field->name == name && (field->descriptor == descriptor || !descriptor))
+            return field;
+    }
+    return nullptr;
+}
+
 Field *class_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor)
 {
-    for (Field *field = class->fields; field != class->fields + class->field_count; field++) {
+    if (UNLIKELY(class->field_index))
+        return indexed_field(class, name, descriptor);
+    for (uint32_t i = 0; i < class->field_count; i++) {
+        Field *field = &class->fields[i];
         if (field->name == name && (field->descriptor == descriptor || !descriptor))
             return field;
     }

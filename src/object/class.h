@@ -17,6 +17,7 @@ typedef struct MethodTiering MethodTiering; /* a method's profile and compiled c
 typedef struct ClassHistory ClassHistory;
 typedef struct ReferenceMaps ReferenceMaps;
 typedef struct ArchivedCall ArchivedCall;
+typedef struct MemberIndex MemberIndex;
 
 typedef struct Loader {
     ClassGroup *group;
@@ -199,6 +200,8 @@ struct Class {
     Reference *initialization_failure;
     Class *next_loaded;
     ClassHistory *_Atomic history; /* null unless there are agents */
+    MemberIndex *method_index;     /* these two are null unless there are very many */
+    MemberIndex *field_index;
 
     /* The JIT's view of the hierarchy, kept by jit_class_initializing. */
     Class *first_subclass;

@@ -11,6 +11,13 @@
 #include "layout/object_layout.h"
 #include "object/metadata.h"
 
+/* Room set aside for classes of one size; see secondary_allocate. Under the metadata's lock. */
+typedef struct {
+    uint32_t next; /* an address */
+    uint32_t left;
+    uint32_t taken;
+} ClassRun;
+
 typedef struct ClassGroup {
     MetadataArena metadata; /* which holds this too */
     struct Loader *loader;  /* if it is a loader's own */
@@ -20,7 +27,9 @@ typedef struct ClassGroup {
     uint32_t used_roots;
     Reference newest_object; /* of its immovable ones, which are chained */
     Reference first_to_mark; /* the newest when the marking began */
-    bool is_marked;          /* by the last marking, or the one in progress */
+    ClassRun interfaces;
+    ClassRun secondary_arrays;
+    bool is_marked; /* by the last marking, or the one in progress */
     bool is_permanent;
 } ClassGroup;
 

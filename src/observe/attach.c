@@ -9,6 +9,7 @@
 #include "jdk/support.h"
 #include "jdk/threads.h"
 #include "jvmti/agents.h"
+#include "observe/attach_request.h"
 #include "observe/jcmd/commands.h"
 
 #include <errno.h>
@@ -18,8 +19,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-constexpr size_t REQUEST_LIMIT = 16 * KILOBYTE;
-constexpr uint32_t REQUEST_STRINGS = 5;
 constexpr time_t CLIENT_SECONDS = 10;
 
 enum : int {
@@ -158,26 +157,6 @@ static int carry_out(const char *name, Request request)
 
 /* ---- One client ---- */
 
-/* False if it is cut short, too long or too slow. */
-static bool read_request(int client, char *text, const char **strings)
-{
-    uint32_t count = 0;
-    strings[0] = text;
-    for (size_t size = 0; size < REQUEST_LIMIT;) {
-        ssize_t received = recv(client, text + size, REQUEST_LIMIT - size, 0);
-        if (received <= 0 && (received == 0 || errno != EINTR))
-            return false;
-        for (; received > 0; received--) {
-            if (text[size++] != '\0')
-                continue;
-            if (++count == REQUEST_STRINGS || strcmp(text, "1") != 0)
-                return true;
-            strings[count] = text + size;
-        }
-    }
-    return false;
-}
-
 static void send_all(int client, const char *bytes, size_t size)
 {
     while (size > 0) {
@@ -193,7 +172,7 @@ static int answer(Thread *thread, int client, FILE *output)
 {
     SCRATCH_ARENA(arena);
     const char *strings[REQUEST_STRINGS];
-    if (!read_request(client, arena_allocate(&arena, REQUEST_LIMIT), strings)) {
+    if (!attach_read_request(client, arena_allocate(&arena, REQUEST_LIMIT), strings)) {
         fprintf(output, "A request is five terminated strings, of at most %zu bytes in all\n", REQUEST_LIMIT);
         return STATUS_FAILED;
     }

@@ -173,3 +173,9 @@ static inline void thread_become_running(Thread *thread)
     atomic_store(&thread->state, THREAD_RUNNING);
     thread_poll(thread);
 }
+
+/* C code that recurses as deep as a program tells it to asks this, and throws StackOverflowError. */
+static inline bool thread_c_stack_is_short(const Thread *thread)
+{
+    return (uintptr_t)__builtin_frame_address(0) < thread->c_stack_limit;
+}

@@ -1,5 +1,6 @@
 /* verifier.c: one pass over a method, which checks every edge against the frame declared at its target. */
 #include "classfile/code_flow.h"
+#include "classfile/handler_index.h"
 #include "classfile/verify/state.h"
 
 typedef struct {
@@ -55,15 +56,17 @@ static HandlerState *prepare_handlers(Verifier *verifier)
     return states;
 }
 
-static void check_handlers(Verifier *verifier, HandlerState *states, bool must_call_constructor)
+static void check_handlers(Verifier *verifier, const HandlerIndex *index, HandlerState *states,
+                           bool must_call_constructor)
 {
     uint32_t bci = verifier->outcome.bci;
-    for (uint32_t i = 0; i < verifier->code.handler_count; i++) {
-        const ExceptionHandler *row = &verifier->code.handlers[i];
-        if (bci < row->start || bci >= row->end || states[i].checked_version == verifier->locals_version)
+    HANDLERS_NEAR (number, index, bci) {
+        const ExceptionHandler *row = &verifier->code.handlers[*number];
+        HandlerState *state = &states[*number];
+        if (!handler_covers(row, bci) || state->checked_version == verifier->locals_version)
             continue;
-        states[i].checked_version = verifier->locals_version;
-        TypeFrame frame = { verifier->frame.locals, &states[i].caught, verifier->frame.local_count, 1,
+        state->checked_version = verifier->locals_version;
+        TypeFrame frame = { verifier->frame.locals, &state->caught, verifier->frame.local_count, 1,
                             must_call_constructor };
         frame_check_target(verifier, &frame, row->handler,
                            "Stack map does not match the one at exception handler");
@@ -116,17 +119,18 @@ static void check_method(Verifier *verifier, VerifiedMethod method)
     verifier->locals_version = 1;
     frames_prepare(verifier, method, code_attributes);
     HandlerState *handlers = prepare_handlers(verifier);
+    HandlerIndex index = handler_index_create(verifier->scratch, code);
     bool falls_through = true;
     for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci)) {
         verifier->outcome.bci = bci;
         arrive(verifier, falls_through);
         bool must_call_constructor = verifier->frame.must_call_constructor;
-        check_handlers(verifier, handlers, must_call_constructor);
+        check_handlers(verifier, &index, handlers, must_call_constructor);
         instruction_check(verifier);
 
         /* A constructor that throws may have done any part of its work. */
         if (code->bytes[bci] == OP_INVOKESPECIAL)
-            check_handlers(verifier, handlers, must_call_constructor);
+            check_handlers(verifier, &index, handlers, must_call_constructor);
         falls_through = check_successors(verifier);
     }
     if (falls_through)

@@ -1,4 +1,5 @@
 /* flow.c: what is worked out before the one pass: the blocks, and which locals are live. */
+#include "classfile/handler_index.h"
 #include "compiler/answer_log.h"
 #include "compiler/baseline/baseline.h"
 
@@ -9,6 +10,9 @@ enum : uint8_t {
     MARK_HEADER = 8,
     MARK_COVERED = 16,
 };
+
+/* A sweep carries liveness over one backward jump, so a chain of thousands would take as many sweeps. */
+constexpr uint32_t LIVENESS_STEP_LIMIT = 1 << 23;
 
 /* What liveness needs to know about an instruction. */
 typedef struct {
@@ -22,6 +26,7 @@ typedef struct {
     BaselineFlow *flow;
     Step *steps;
     uint32_t step_count;
+    HandlerIndex handlers; /* for liveness, if there are any */
 } Survey;
 
 bool baseline_is_covered(const BaselineScope *scope, uint32_t bci)
@@ -160,9 +165,9 @@ static inline uint64_t live_after(const Survey *survey, uint32_t bci, uint64_t a
 static uint64_t live_in_handlers(const Survey *survey, uint32_t bci)
 {
     uint64_t live = 0;
-    for (uint32_t i = 0; i < survey->code->handler_count; i++) {
-        const ExceptionHandler *row = &survey->code->handlers[i];
-        if (bci >= row->start && bci < row->end)
+    HANDLERS_NEAR (number, &survey->handlers, bci) {
+        const ExceptionHandler *row = &survey->code->handlers[*number];
+        if (handler_covers(row, bci))
             live |= survey->flow->live[row->handler];
     }
     return live;
@@ -199,7 +204,10 @@ static void find_live_locals(Baseline *self, const BaselineScope *scope, const S
         flow->live[flow->blocks[i].bci] = 0;
     bool locks_receiver =
         (scope->info->access & (ACCESS_SYNCHRONIZED | ACCESS_STATIC)) == ACCESS_SYNCHRONIZED;
-    while (sweep_backwards(survey, locks_receiver && !(flow->stored & 1))) {
+    for (uint32_t work = 0; sweep_backwards(survey, locks_receiver && !(flow->stored & 1));) {
+        work += survey->step_count;
+        if (work > LIVENESS_STEP_LIMIT)
+            compilation_abandon(self->compilation, "too many backward jumps for its length");
     }
     flow->live[0] |= locks_receiver;
 }
@@ -212,13 +220,16 @@ void baseline_find_blocks(Baseline *self, BaselineScope *scope)
     flow->block_numbers = ARENA_ARRAY(self->arena, uint16_t, length + 1);
     if (self->is_profiling)
         flow->cells = arena_allocate_uninitialized(self->arena, length * sizeof *flow->cells);
-    Survey survey = { scope->code, flow, arena_allocate_uninitialized(self->arena, length * sizeof(Step)),
-                      0 };
+    Survey survey = { .code = scope->code,
+                      .flow = flow,
+                      .steps = arena_allocate_uninitialized(self->arena, length * sizeof(Step)) };
     mark_instructions(&survey);
     make_blocks(self, &survey);
     if (scope->caller)
         return;
-    if (scope->code->handler_count)
+    if (scope->code->handler_count) {
         choose_handlers(self, scope);
+        survey.handlers = handler_index_create(self->arena, scope->code);
+    }
     find_live_locals(self, scope, &survey);
 }

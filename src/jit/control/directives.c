@@ -34,8 +34,6 @@ int32_t directives_add_file(const char *path, FILE *output)
 {
     SCRATCH_ARENA(scratch);
     TextFile file = text_file_read(&scratch, path, DIRECTIVES_FILE_LIMIT);
-    if (!file.complaint && strlen(file.text) != file.size)
-        file.complaint = "there is a zero byte, so this is not UTF-8 text";
     int32_t count = file.complaint ? -1 : directives_add(file.text, output);
     if (count < 0)
         fprintf(output, "Could not load file: %s%s%s\n", path, file.complaint ? ": " : "",

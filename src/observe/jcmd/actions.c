@@ -9,23 +9,6 @@
 
 #define REFUSE(invocation, ...) throw_new((invocation).thread, EXCEPTION_ILLEGAL_ARGUMENT, __VA_ARGS__)
 
-char *command_next_word(char **rest)
-{
-    char *word = *rest + strspn(*rest, " ");
-    if (!*word)
-        return nullptr;
-    char *kept = word;
-    bool is_quoted = false;
-    for (*rest = word; **rest && (is_quoted || **rest != ' '); ++*rest) {
-        is_quoted ^= **rest == '"';
-        if (**rest != '"')
-            *kept++ = **rest;
-    }
-    *rest += **rest != '\0';
-    *kept = '\0';
-    return word;
-}
-
 /* ---- Agents ---- */
 
 void command_load_agent(Invocation invocation)
@@ -150,23 +133,6 @@ void command_dump_threads(Invocation invocation)
 
 /* ---- Settings ---- */
 
-/* Null if a word is none of the four. */
-static const char *log_option_from(Arena *arena, char *rest)
-{
-    static const char *const keys[] = { "what", "output", "decorators", "output_options" };
-    const char *parts[COUNT_OF(keys)] = { "", "", "", "" };
-    for (char *value; (value = command_next_word(&rest));) {
-        const char *key = strsep(&value, "=");
-        size_t index = 0;
-        while (index < COUNT_OF(keys) && strcmp(keys[index], key) != 0)
-            index++;
-        if (index == COUNT_OF(keys) || !value)
-            return strcmp(key, "disable") == 0 ? key : nullptr;
-        parts[index] = value;
-    }
-    return arena_format(arena, "%s:%s:%s:%s", parts[0], parts[1], parts[2], parts[3]);
-}
-
 /* In a pause, so that commands exclude each other. */
 void command_configure_log(Invocation invocation)
 {
@@ -175,7 +141,7 @@ void command_configure_log(Invocation invocation)
         log_print_help(invocation.output);
         return;
     }
-    const char *option = log_option_from(&arena, arena_format(&arena, "%s", invocation.operand));
+    const char *option = command_log_option(&arena, arena_format(&arena, "%s", invocation.operand));
     pause_begin(invocation.thread);
     bool is_done = option && log_configure(option);
     pause_end(invocation.thread);

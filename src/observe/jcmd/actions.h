@@ -1,6 +1,7 @@
 /* actions.h: the diagnostic commands that read their own arguments. Each fails by throwing. */
 #pragma once
 
+#include "jdk/command_words.h"
 #include "thread/thread.h"
 
 #include <stdio.h>
@@ -12,9 +13,6 @@ typedef struct {
     const char *operand;
     const char *name;
 } Invocation;
-
-/* Null at the end. Quotes keep spaces in a word, and are taken out. */
-char *command_next_word(char **rest);
 
 void command_load_agent(Invocation invocation);
 void command_start_remote_agent(Invocation invocation);

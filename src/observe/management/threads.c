@@ -66,43 +66,43 @@ static Handle new_info(Thread *thread, ThreadReport report, InfoRequest request)
                { .handle = depths }, { .handle = synchronizers }));
 }
 
-static ThreadReports take_reports(Thread *thread, Arena *arena, bool wants_synchronizers)
+/* With no ids, of all threads. */
+static ThreadReports take_reports(Thread *thread, Arena *arena, Handle ids, bool wants_synchronizers)
 {
+    NumberMap wanted = {};
+    for (int32_t i = 0; ids.slot && i < array_length(handle_get(ids)); i++)
+        number_map_put(arena, &wanted, ARRAY_ELEMENTS(uint64_t, handle_get(ids))[i], true);
     pause_begin(thread);
-    ThreadReports reports = thread_reports_take_all(thread, arena);
+    ThreadReports reports = thread_reports_take_some(thread, arena, ids.slot ? &wanted : nullptr);
     if (wants_synchronizers)
         thread_reports_add_synchronizers(thread, arena, &reports);
     pause_end(thread);
     return reports;
 }
 
-static const ThreadReport *report_with_id(const ThreadReports *reports, int64_t id)
-{
-    VECTOR_FOR_EACH (report, reports) {
-        if (library_thread_id(handle_get(report->java_thread)) == id)
-            return report;
-    }
-    return nullptr;
-}
-
 /* With no ids, of all the reports. */
 static void fill_infos(Thread *thread, const ThreadReports *reports, Handle ids, InfoRequest request,
                        Handle infos)
 {
+    SCRATCH_ARENA(arena);
+    NumberMap numbers = {};
+    for (uint32_t i = 0; i < reports->count; i++)
+        number_map_put(&arena, &numbers,
+                       (uint64_t)library_thread_id(handle_get(reports->items[i].java_thread)), i + 1);
     for (int32_t i = 0; !thread_has_exception(thread) && i < array_length(handle_get(infos)); i++) {
         HANDLE_SCOPE(thread);
-        const ThreadReport *report =
-            ids.slot ? report_with_id(reports, ARRAY_ELEMENTS(int64_t, handle_get(ids))[i])
-                     : &reports->items[i];
-        if (report)
-            store_element(thread, infos, i, handle_get(new_info(thread, *report, request)));
+        uint64_t number = ids.slot ? number_map_get(&numbers, ARRAY_ELEMENTS(uint64_t, handle_get(ids))[i])
+                                   : (uint64_t)i + 1;
+        if (number)
+            store_element(thread, infos, i,
+                          handle_get(new_info(thread, reports->items[number - 1], request)));
     }
 }
 
 static Slot thread_infos(Thread *thread, Arguments arguments)
 {
     SCRATCH_ARENA(arena);
-    ThreadReports reports = take_reports(thread, &arena, false);
+    ThreadReports reports = take_reports(thread, &arena, argument_handle(arguments, 0), false);
     fill_infos(thread, &reports, argument_handle(arguments, 0),
                (InfoRequest){ .depth = argument(arguments, 1).i }, argument_handle(arguments, 2));
     return RESULT_VOID;
@@ -113,7 +113,7 @@ static Slot dump_threads(Thread *thread, Arguments arguments)
     SCRATCH_ARENA(arena);
     Handle ids = argument_handle(arguments, 0);
     InfoRequest request = { argument(arguments, 3).i, argument(arguments, 1).i, argument(arguments, 2).i };
-    ThreadReports reports = take_reports(thread, &arena, request.wants_synchronizers);
+    ThreadReports reports = take_reports(thread, &arena, ids, request.wants_synchronizers);
     Class *class = known_class(thread, &info_class);
     Handle infos = class ? new_object_array(thread, class,
                                             ids.slot ? array_length(handle_get(ids)) : (int32_t)reports.count)
@@ -127,7 +127,7 @@ static Slot dump_threads(Thread *thread, Arguments arguments)
 static Object *deadlocked_threads(Thread *thread, bool counts_synchronizers)
 {
     SCRATCH_ARENA(arena);
-    ThreadReports reports = take_reports(thread, &arena, false);
+    ThreadReports reports = take_reports(thread, &arena, (Handle){}, false);
     VECTOR(Handle) found = {};
     VECTOR_FOR_EACH (report, &reports) {
         if (thread_report_is_deadlocked(&reports, report, counts_synchronizers))
