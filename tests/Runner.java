@@ -52,7 +52,7 @@ public class Runner {
         root = Path.of(arguments[1]);
         build = Path.of(arguments[2]);
         filters = List.of(arguments).subList(3, arguments.length);
-        secondsAllowed = isSoak ? 3600 : 180;
+        secondsAllowed = isSoak ? 3 * 3600 : 180;
         scratch = Files.createTempDirectory(build, "test-");
         int failed;
         try {

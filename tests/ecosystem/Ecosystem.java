@@ -91,14 +91,21 @@ public class Ecosystem {
         return chosen;
     }
 
-    static boolean compare(Program program) throws Exception {
-        Files.createDirectories(program.work());
-        String libraries = resolve(program);
-        compile(program, libraries);
-        if (!reusesHotSpot || !Files.exists(program.work().resolve("hotspot.usage"))) {
-            run(program, "hotspot", STOCK_JDK, libraries, "");
+    /** Builds the program, and has HotSpot give the right answers. */
+    static void prepare(Program program, boolean reusesAnswers) throws Exception {
+        compile(program);
+        if (!reusesAnswers || !Files.exists(program.work().resolve("hotspot.usage"))) {
+            run(program, "hotspot", STOCK_JDK, "");
         }
-        run(program, "reprise", build.resolve("jdk"), libraries, flags);
+    }
+
+    static void runOnReprise(Program program, String options) throws Exception {
+        run(program, "reprise", build.resolve("jdk"), options);
+    }
+
+    static boolean compare(Program program) throws Exception {
+        prepare(program, reusesHotSpot);
+        runOnReprise(program, flags);
         Outcome theirs = outcome(program, "hotspot");
         Outcome ours = outcome(program, "reprise");
         List<String> complaints = complaints(program, theirs, ours);
@@ -165,7 +172,9 @@ public class Ecosystem {
                 .formatted(parts[0], parts[1], parts[2], parts.length > 3 ? "<classifier>" + parts[3] + "</classifier>" : "");
     }
 
-    static void compile(Program program, String libraries) throws Exception {
+    static void compile(Program program) throws Exception {
+        Files.createDirectories(program.work());
+        String libraries = resolve(program);
         List<Path> sources = new ArrayList<>(filesIn(program.source(), ".java"));
         sources.removeIf(source -> !source.getParent().equals(program.source()));
         program.directives("uses").forEach(name -> sources.add(programs.resolve("shared").resolve(name)));
@@ -173,7 +182,7 @@ public class Ecosystem {
             return;
         }
         List<String> command = new ArrayList<>(List.of(STOCK_JDK.resolve("bin/javac").toString(), "-nowarn", "-parameters",
-                "-J-XX:TieredStopAtLevel=1", "-proc:full", "-cp", libraries, "-d", emptied(program, "classes").toString()));
+                "-J-XX:TieredStopAtLevel=1", "-proc:full", "-cp", libraries, "-d", emptied(program.work().resolve("classes")).toString()));
         sources.forEach(source -> command.add(source.toString()));
         require(command);
     }
@@ -186,11 +195,12 @@ public class Ecosystem {
     }
 
     /** GNU time gives the resident size of the largest process. */
-    static void run(Program program, String vm, Path image, String libraries, String options) throws Exception {
+    static void run(Program program, String vm, Path image, String options) throws Exception {
+        String libraries = resolve(program);
         Path usage = program.work().resolve(vm + ".usage");
         var builder = new ProcessBuilder("time", "--quiet", "--format=%x %e %M", "--output=" + usage, "bash",
                 program.source().resolve("run.sh").toString());
-        builder.directory(emptied(program, vm).toFile());
+        builder.directory(emptied(program.work().resolve(vm)).toFile());
         builder.redirectOutput(program.work().resolve(vm + ".answers").toFile());
         builder.redirectError(program.work().resolve(vm + ".errors").toFile());
         Map<String, String> environment = builder.environment();
@@ -203,12 +213,27 @@ public class Ecosystem {
         }
         Process process = builder.start();
         process.getOutputStream().close();
-        if (!process.waitFor(MINUTES_ALLOWED, TimeUnit.MINUTES)) {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
+        if (!awaitOrKill(process) || process.exitValue() != 0) {
+            String measured = Files.readString(usage).replaceFirst("^[0-9]+", "");
+            Files.writeString(usage, process.exitValue() + (measured.isBlank() ? " NaN NaN" : measured));
         }
-        if (process.waitFor() != 0) {
-            Files.writeString(usage, Files.readString(usage).replaceFirst("^[0-9]+", String.valueOf(process.exitValue())));
+    }
+
+    /** False if it hung. Its VMs then print their threads first. */
+    static boolean awaitOrKill(Process process) throws Exception {
+        if (process.waitFor(MINUTES_ALLOWED, TimeUnit.MINUTES)) {
+            return true;
         }
+        List<ProcessHandle> family = Stream.concat(process.descendants(), Stream.of(process.toHandle())).toList();
+        for (ProcessHandle member : family) {
+            if (member.info().command().orElse("").endsWith("/java")) {
+                new ProcessBuilder("kill", "-QUIT", String.valueOf(member.pid())).start().waitFor();
+            }
+        }
+        process.waitFor(10, TimeUnit.SECONDS);
+        family.forEach(ProcessHandle::destroyForcibly);
+        process.waitFor();
+        return false;
     }
 
     static Outcome outcome(Program program, String vm) throws IOException {
@@ -217,8 +242,8 @@ public class Ecosystem {
                 lines(program.work().resolve(vm + ".answers")), program.work().resolve(vm + ".errors"));
     }
 
-    static Path emptied(Program program, String name) throws IOException {
-        Path folder = Files.createDirectories(program.work().resolve(name));
+    static Path emptied(Path folder) throws IOException {
+        Files.createDirectories(folder);
         for (Path file : filesIn(folder, "").stream().sorted(Comparator.reverseOrder()).toList()) {
             Files.delete(file);
         }

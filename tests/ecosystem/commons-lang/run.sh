@@ -13,6 +13,7 @@
 # needs: org.openjdk.jmh:jmh-core:1.37
 # needs: com.google.code.findbugs:jsr305:3.0.2
 # uses: Suite.java
+# soak: no, it takes five minutes with no stress
 set -euo pipefail
 
 java -ea -Xmx512m --add-opens=java.base/java.{lang,lang.reflect,util,time,time.chrono}=ALL-UNNAMED Suite

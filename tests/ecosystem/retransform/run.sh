@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # While javac compiles a module, an agent retransforms every loaded class, again and again.
+# soak: no, the soak's own agent does the same
 set -euo pipefail
 
 printf 'Premain-Class: Restless\nCan-Retransform-Classes: true\n' >manifest

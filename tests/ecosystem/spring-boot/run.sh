@@ -3,6 +3,7 @@
 # needs: org.springframework.boot:spring-boot-starter-web:3.5.6
 # needs: org.springframework.boot:spring-boot-starter-data-jpa:3.5.6
 # needs: com.h2database:h2:2.3.232
+# soak: no, it is the server that runs throughout
 set -euo pipefail
 
 java shop.Shop --server.address=127.0.0.1 --server.port=0 --spring.jpa.open-in-view=false >&2 &
