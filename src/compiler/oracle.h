@@ -87,6 +87,8 @@ typedef struct {
     ObjectId appendix;
     uint32_t dispatch_index;
     Dispatch dispatch;
+    bool
+        checks_named_class; /* it is an interface, and the dispatch does not prove that the receiver has it */
 } CallInfo;
 
 typedef struct {

@@ -161,14 +161,6 @@ static QuickOpcode quick_call(Dispatch dispatch)
     return opcodes[dispatch];
 }
 
-/* The verifier takes any object for an interface, and dispatch checks only the one that declares the method.
- */
-static bool needs_interface_check(const MethodBody *body, uint32_t bci, ResolvedCall call)
-{
-    return body->code.bytes[bci] == OP_INVOKEINTERFACE && !body->method->holder->is_trusted &&
-           (call.dispatch != DISPATCH_INTERFACE || call.named_class != call.method->holder);
-}
-
 static HANDLER(resolve_call)
 {
     SAVE();
@@ -182,7 +174,7 @@ static HANDLER(resolve_call)
         quicken(ip, QUICK_CALL_LINKED, (uint16_t)(linked - body->linked_calls));
         DISPATCH();
     }
-    if (needs_interface_check(body, bci, call)) {
+    if (call.checks_named_class) {
         quicken(ip, QUICK_CALL_THROUGH_INTERFACE, index);
         DISPATCH();
     }

@@ -42,6 +42,13 @@ RETURNS(LRETURN, 2, sp[1])
 RETURNS(DRETURN, 2, sp[1])
 RETURNS(RETURN, 0, slot_of_int(0))
 
+HANDLER(RETURN_SQUARE_ROOT)
+{
+    if (UNLIKELY(thread->interprets_only))
+        GO_TO(DLOAD_0);
+    RETURN_WITH(2, slot_of_double(__builtin_sqrt(frame_local(fp, 0)->d)));
+}
+
 static inline Slot narrow(Kind kind, Slot value)
 {
     switch (kind) {

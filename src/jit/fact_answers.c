@@ -195,6 +195,7 @@ void answer_call(LiveOracle *live, const uint32_t *arguments, CallInfo *answer)
     answer->named_class = live_class_id(live, call.named_class);
     answer->appendix = live_object_id(live, call.appendix ? reference_decode(*call.appendix) : nullptr);
     answer->dispatch = call.dispatch;
+    answer->checks_named_class = call.checks_named_class;
     if (call.dispatch == DISPATCH_VIRTUAL || call.dispatch == DISPATCH_INTERFACE)
         answer->dispatch_index = call.method->dispatch_index;
 }

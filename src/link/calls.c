@@ -25,7 +25,7 @@ static ResolvedCall linked_call(const MethodBody *body, uint32_t bci)
     Method *adapter = call->adapter;
     if (!adapter)
         return (ResolvedCall){};
-    return (ResolvedCall){ adapter, adapter->holder, call->appendix, DISPATCH_STATIC };
+    return (ResolvedCall){ adapter, adapter->holder, call->appendix, DISPATCH_STATIC, false };
 }
 
 static Dispatch dispatch_of(const Method *method)
@@ -51,8 +51,14 @@ ResolvedCall resolved_call(const MethodBody *body, uint32_t bci)
         return linked_call(body, bci);
     Class *named = RESOLVED(Class, user, constant_first(&user->file, index));
     if (opcode == OP_INVOKESPECIAL)
-        return (ResolvedCall){ method_select_special(user, named, method), named, nullptr, DISPATCH_DIRECT };
-    return (ResolvedCall){ method, named, nullptr, dispatch_of(method) };
+        return (ResolvedCall){ method_select_special(user, named, method), named, nullptr, DISPATCH_DIRECT,
+                               false };
+    Dispatch dispatch = dispatch_of(method);
+
+    /* The verifier takes any object for an interface, and dispatch checks only the declaring one. */
+    bool checks_named_class = opcode == OP_INVOKEINTERFACE && !user->is_trusted &&
+                              (dispatch != DISPATCH_INTERFACE || named != method->holder);
+    return (ResolvedCall){ method, named, nullptr, dispatch, checks_named_class };
 }
 
 ResolvedCall resolve_call(Thread *thread, MethodBody *body, uint32_t bci)

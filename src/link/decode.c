@@ -39,6 +39,8 @@ static void prepare_instructions(Arena *scratch, MethodBody *body)
         if (may_be_linked(&holder->file, code + bci))
             VECTOR_PUSH(scratch, &calls, (LinkedCall){ .bci = bci });
     }
+    if (body->method->intrinsic == INTRINSIC_STRICT_SQUARE_ROOT && code[0] == OP_DLOAD_0)
+        body->instructions[0] = QUICK_RETURN_SQUARE_ROOT;
     body->linked_call_count = calls.count;
     body->linked_calls = metadata_copy(&body->group->metadata, calls.items, calls.count * sizeof(LinkedCall));
 }

@@ -25,6 +25,8 @@
     X(THIS_BEFORE_FIELD) X(THIS_GET_WORD) \
     /* A return that narrows its result or unlocks. */ \
     X(RETURN_CAREFULLY) \
+    /* In place of the dload_0 that begins StrictMath.sqrt, whose own code is a long computation. */ \
+    X(RETURN_SQUARE_ROOT) \
     /* The whole code of a method that has none, and of an entry frame. */ \
     X(RUN_NATIVE) X(THROW_ABSTRACT) X(FORWARD) X(EXIT)
 /* clang-format on */

@@ -30,6 +30,7 @@ typedef struct {
     Class *named_class;
     Reference *appendix;
     Dispatch dispatch;
+    bool checks_named_class;
 } ResolvedCall;
 
 /* For the invoke instruction at `bci`. DISPATCH_UNRESOLVED comes with an exception. */

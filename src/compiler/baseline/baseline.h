@@ -344,6 +344,7 @@ void baseline_write_barrier(Baseline *self, SlotValue object, Operand slot, bool
 void baseline_new(Baseline *self, uint16_t index);
 void baseline_new_array(Baseline *self, ClassId array, Kind element);
 void baseline_new_multi_array(Baseline *self, uint16_t index, uint32_t dimensions);
+void baseline_check_interface(Baseline *self, uint32_t receiver_slot, ClassId interface);
 void baseline_check_cast(Baseline *self, uint16_t index);
 void baseline_instance_of(Baseline *self, uint16_t index);
 void baseline_profile_type(Baseline *self, SlotValue value);

@@ -103,8 +103,10 @@ void baseline_invoke(Baseline *self)
     uint32_t base = self->top - argument_slots(callee->descriptor, call->dispatch != DISPATCH_STATIC);
     if (call->dispatch == DISPATCH_VIRTUAL || call->dispatch == DISPATCH_INTERFACE)
         baseline_profile_type(self, slots_peek(self, base));
-    if (call->dispatch == DISPATCH_DIRECT)
+    if (call->dispatch == DISPATCH_DIRECT || call->checks_named_class)
         baseline_check_receiver(self, base);
+    if (call->checks_named_class)
+        baseline_check_interface(self, base, call->named_class);
     if (!baseline_try_inlining(self, call, base) && !baseline_avoid_in_inlined(self))
         baseline_call(self, call);
 }

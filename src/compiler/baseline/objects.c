@@ -145,6 +145,17 @@ void baseline_check_cast(Baseline *self, uint16_t index)
     label_bind(self->out, done);
 }
 
+void baseline_check_interface(Baseline *self, uint32_t receiver_slot, ClassId interface)
+{
+    SlotValue value = slots_peek(self, receiver_slot);
+    Register object = slots_in_register(self, &value);
+    Label failure = slow_throw(self, (RoutineCall){ ROUTINE_THROW_NOT_IMPLEMENTING,
+                                                    { pass_register(object), pass_class(interface) } });
+    test_instance(self, object, interface);
+    emit_jump_if(self->out, IF_NOT_EQUAL, failure);
+    self->pinned = 0;
+}
+
 void baseline_instance_of(Baseline *self, uint16_t index)
 {
     ClassId class = class_at(self, index);

@@ -148,7 +148,7 @@ static const char *handler_or_service(Function *function, const char *body, size
 }
 
 /* The operands after the call reach their block only from the frame, when the function is entered there. */
-static void expect_resumption(Function *function, Kind result)
+void llvm_expect_resumption(Function *function, Kind result)
 {
     Activation *at = function->at;
     uint32_t next = at->bci + bytecode_length(at->code->bytes, at->bci);
@@ -172,7 +172,7 @@ static void make_call(Function *function, const char *method, const MethodInfo *
     const char *handler = handler_or_service(function, body, offsetof(BodyHead, enter), SERVICE_CALL);
     llvm_tail_call(function, handler, "null", "poison", llvm_offset(function, "%fp", frame), body);
     if (!function->at->caller)
-        expect_resumption(function, result_of(info));
+        llvm_expect_resumption(function, result_of(info));
 }
 
 static bool is_in_loop(const Activation *activation)
@@ -221,6 +221,9 @@ bool llvm_invoke(Function *function)
     uint32_t first = at->depth - argument_slots(info);
     if (call->dispatch != DISPATCH_STATIC)
         llvm_require_object(function, at->stack[first].text);
+    if (call->checks_named_class)
+        llvm_require(function, llvm_is_subtype(function, llvm_class_of(function, at->stack[first].text),
+                                               call->named_class));
     Target target = find_target(oracle, call);
     if (target.is_assumed)
         VECTOR_PUSH(function->arena, &function->compilation->code.assumptions, target.assumption);

@@ -142,11 +142,16 @@ void llvm_require(Function *function, const char *condition)
     llvm_expect(function, condition, llvm_exit(function));
 }
 
-void llvm_exit_to_learn(Function *function)
+void llvm_name_compiled_method(Function *function)
 {
     llvm_store(function, "i32",
                llvm_constant(function, RELOCATION_METHOD, function->compilation->request.method.index),
                "%thread", offsetof(ThreadHead, callee), SPACE_THREAD);
+}
+
+void llvm_exit_to_learn(Function *function)
+{
+    llvm_name_compiled_method(function);
     leave(function, SERVICE_LEARN);
 }
 

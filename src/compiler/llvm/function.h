@@ -124,6 +124,9 @@ void llvm_store_slot(Function *function, Operand value, const char *frame, int64
 const char *llvm_exit(Function *function);
 void llvm_require(Function *function, const char *condition);
 
+/* For SERVICE_LEARN. */
+void llvm_name_compiled_method(Function *function);
+
 /* Each ends the block. The first is for an instruction that is not resolved yet. */
 void llvm_exit_to_learn(Function *function);
 void llvm_tail_call(Function *function, const char *handler, const char *ip, const char *sp, const char *fp,
@@ -153,6 +156,9 @@ bool llvm_object_instruction(Function *function, Opcode opcode);
 bool llvm_invoke(Function *function);
 void llvm_return(Function *function, Kind kind);
 
+/* Goes on to the root's next instruction after a block that has left the function. */
+void llvm_expect_resumption(Function *function, Kind result);
+
 /* False if the method is none that it expands. */
 bool llvm_intrinsic(Function *function, const MethodInfo *method);
 
@@ -160,6 +166,7 @@ bool llvm_intrinsic(Function *function, const MethodInfo *method);
 
 void llvm_require_object(Function *function, const char *reference);
 const char *llvm_class_of(Function *function, const char *reference);
+const char *llvm_is_subtype(Function *function, const char *class, ClassId super);
 const char *llvm_secondary_slot(Function *function, const char *class, const char *target);
 void llvm_write_barrier(Function *function, const char *object, const char *slot);
 void llvm_push_constant(Function *function, Constant constant);

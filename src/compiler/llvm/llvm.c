@@ -33,17 +33,20 @@ static void write_entry(Function *function, uint32_t bci)
     llvm_line(function, "br label %%%s", llvm_block_label(function, root, bci));
 }
 
-/* Entering a loop from the side hinders LLVM, so only the version made for a running loop allows it. */
+/*
+ * Entering a loop from the side hinders LLVM, so only the version made for a running loop allows it. A loop
+ * that was not translated lies beyond something unresolved, and running it is a reason to compile again.
+ */
 static void write_entries(Function *function)
 {
     const Activation *root = function->at;
+    bool is_for_loops = function->compilation->request.entry_bci != NORMAL_ENTRY;
     bool *is_entry = ARENA_ARRAY(function->arena, bool, root->code->length + 1);
     VECTOR_FOR_EACH (bci, &function->resumptions)
         is_entry[*bci] = true;
     for (uint32_t bci = 0; bci < root->code->length; bci++) {
         const Position *position = &root->positions[bci];
-        is_entry[bci] |= bci == 0 || (position->is_loop && position->kinds &&
-                                      function->compilation->request.entry_bci != NORMAL_ENTRY);
+        is_entry[bci] |= bci == 0 || (position->is_loop && position->kinds && is_for_loops);
         if (is_entry[bci])
             write_entry(function, bci);
     }
@@ -55,8 +58,13 @@ static void write_entries(Function *function)
     for (uint32_t bci = 0; bci < root->code->length; bci++) {
         if (is_entry[bci])
             llvm_line(function, "i32 %u, label %%entry%u", bci, bci);
+        else if (is_for_loops && root->positions[bci].is_loop)
+            llvm_line(function, "i32 %u, label %%learn", bci);
     }
-    llvm_line(function, "]\ninterpret:");
+    llvm_line(function, "]\nlearn:");
+    llvm_name_compiled_method(function);
+    llvm_tail_call(function, llvm_service(function, SERVICE_LEARN), "%ip", "%sp", "%fp", "%body");
+    llvm_line(function, "interpret:");
     llvm_tail_call(function, llvm_service(function, SERVICE_INTERPRET), "%ip", "%sp", "%fp", "%body");
 }
 

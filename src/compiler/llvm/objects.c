@@ -148,7 +148,7 @@ static const char *ask_if_subtype(Function *function, const char *class, const c
     return llvm_value(function, "icmp ne i32 %s, 0", answer);
 }
 
-static const char *is_subtype(Function *function, const char *class, ClassId super)
+const char *llvm_is_subtype(Function *function, const char *class, ClassId super)
 {
     const ClassInfo *info = oracle_class(function->oracle, super);
     const char *target = llvm_constant(function, RELOCATION_CLASS, super.index);
@@ -188,7 +188,7 @@ static void test_type(Function *function, Opcode opcode)
         llvm_exit_to_learn(function);
         llvm_place(function, after);
     } else {
-        const char *matches = is_subtype(function, llvm_class_of(function, reference), class);
+        const char *matches = llvm_is_subtype(function, llvm_class_of(function, reference), class);
         if (opcode == OP_CHECKCAST)
             llvm_require(function, matches);
         llvm_line(function, "store i32 %s, ptr %%word", llvm_value(function, "zext i1 %s to i32", matches));
@@ -300,6 +300,16 @@ static bool leave_to_interpreter(Function *function)
     return false;
 }
 
+/* What follows is still translated, so that its loops can be entered. */
+static bool leave_allocation(Function *function, uint32_t operand_count)
+{
+    leave_to_interpreter(function);
+    function->at->depth -= operand_count;
+    if (!function->at->caller)
+        llvm_expect_resumption(function, KIND_REFERENCE);
+    return false;
+}
+
 static bool new_instance(Function *function)
 {
     ClassId class = oracle_class_reference(function->oracle, function->at->method, operand_of(function));
@@ -307,7 +317,7 @@ static bool new_instance(Function *function)
         return give_up(function);
     const ClassInfo *info = oracle_class(function->oracle, class);
     if (info->has_finalizer || (info->access & (ACCESS_ABSTRACT | ACCESS_INTERFACE)))
-        return leave_to_interpreter(function);
+        return leave_allocation(function, 0);
     allocate(function, class, llvm_number(function, info->instance_size));
     return true;
 }
@@ -367,6 +377,8 @@ bool llvm_object_instruction(Function *function, Opcode opcode)
         return new_instance(function);
     case OP_NEWARRAY ... OP_ANEWARRAY:
         return new_array(function, opcode);
+    case OP_MULTIANEWARRAY:
+        return leave_allocation(function, function->at->code->bytes[function->at->bci + 3]);
     case OP_ARRAYLENGTH:
         llvm_push(function, KIND_INT, length_of(function, llvm_pop(function, KIND_REFERENCE).text));
         return true;

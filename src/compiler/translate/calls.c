@@ -62,6 +62,7 @@ static bool call_through_handle(Translator *translator, Call call, Intrinsic int
     call.dispatch_index = target->dispatch_index;
     call.argument_count -= intrinsic != INTRINSIC_INVOKE_BASIC;
     call.result = result;
+    call.checks_named_class = false;
     call.has_profile = false;
     translate_call(translator, call);
     return true;
@@ -170,6 +171,12 @@ static void call_profiled_targets(Translator *translator, const Call *call)
     }
 }
 
+static bool check_named_class(Translator *translator, const Call *call)
+{
+    return !call->checks_named_class ||
+           translate_interface_check(translator, call->arguments[0], call->named_class);
+}
+
 static void call_virtually(Translator *translator, const Call *call)
 {
     ObjectType type = translator_type_of(translator, call->arguments[0]);
@@ -184,7 +191,7 @@ static void call_virtually(Translator *translator, const Call *call)
     } else if (call->has_profile) {
         call_profiled_targets(translator, call);
     }
-    if (translator_is_live(translator))
+    if (translator_is_live(translator) && check_named_class(translator, call))
         emit_call(translator, call);
 }
 
@@ -195,10 +202,10 @@ static void translate_call(Translator *translator, Call call)
                                            oracle_method(translator->oracle, call.method)->holder))
             call_known_target(translator, call, call.method);
     } else if (translate_null_check(translator, call.arguments[0])) {
-        if (call.dispatch == DISPATCH_DIRECT)
-            call_known_target(translator, call, call.method);
-        else
+        if (call.dispatch != DISPATCH_DIRECT)
             call_virtually(translator, &call);
+        else if (check_named_class(translator, &call))
+            call_known_target(translator, call, call.method);
     }
 }
 
@@ -223,6 +230,7 @@ void translate_invoke(Translator *translator)
         .arguments = ARENA_ARRAY(translator->arena, Node *, count),
         .argument_count = count,
         .result = kind_of_letter(type[1]),
+        .checks_named_class = info->checks_named_class,
         .has_profile = true,
         .outcomes = &outcomes,
     };

@@ -82,6 +82,7 @@ typedef struct {
     Node **arguments; /* one for each, the receiver first */
     uint32_t argument_count;
     Kind result;
+    bool checks_named_class;
     bool has_profile; /* the instruction's type profile is about this receiver */
     OutcomeVector *outcomes;
     OutcomeVector slow_paths; /* where an intrinsic leaves the work to the method */
@@ -224,6 +225,7 @@ Node *translate_class_field(Translator *translator, Node *class, uint32_t offset
 void translate_cast(Translator *translator);
 void translate_instance_of(Translator *translator);
 void translate_instance_test(Translator *translator, Node *object, Node *class, OutcomeVector *outcomes);
+bool translate_interface_check(Translator *translator, Node *receiver, ClassId interface);
 bool translate_store_check(Translator *translator, Node *array, Node *value);
 
 /* ---- calls.c and inlining.c ---- */

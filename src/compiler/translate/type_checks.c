@@ -1,4 +1,4 @@
-/* type_checks.c: checkcast, instanceof and the check in aastore. */
+/* type_checks.c: checkcast, instanceof, and the checks in aastore and invokeinterface. */
 #include "compiler/translate/translator.h"
 
 constexpr float NULL_PROBABILITY = 0.2F;
@@ -126,6 +126,15 @@ void translate_instance_of(Translator *translator)
     OutcomeVector outcomes = {};
     translate_instance_test(translator, object, class, &outcomes);
     translate_finish(translator, &outcomes);
+}
+
+bool translate_interface_check(Translator *translator, Node *receiver, ClassId interface)
+{
+    Node *class = graph_class(translator->graph, interface);
+    return is_known_instance(translator, receiver, class) ||
+           translate_check(translator,
+                           (Test){ WHEN_SUBTYPE, translate_class_of(translator, receiver), class },
+                           TRAP_CLASS_CAST, ROUTINE_THROW_NOT_IMPLEMENTING, NODE_LIST(receiver, class));
 }
 
 bool translate_store_check(Translator *translator, Node *array, Node *value)
