@@ -28,7 +28,8 @@ ParsedClass class_record_parsed(const ClassRecord *record)
     const uint32_t *offsets = (const uint32_t *)after(bytes, record->length);
     ParsedMember *members = (ParsedMember *)after(offsets, record->constant_count * sizeof *offsets);
     return (ParsedClass){ .file = { bytes, offsets, record->length, record->attributes,
-                                    record->constant_count, record->major_version, record->minor_version },
+                                    record->constant_count, record->major_version, record->minor_version,
+                                    false },
                           .fields = members,
                           .methods = members + record->field_count,
                           .interfaces = bytes + record->interfaces,

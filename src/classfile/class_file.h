@@ -65,12 +65,13 @@ typedef struct {
 
 typedef struct {
     const uint8_t *bytes;
-    const uint32_t *constant_offsets; /* of each entry's tag; 0 if unusable */
+    const uint32_t *constant_offsets; /* of each entry's tag, and signed; 0 if unusable */
     uint32_t length;
     uint32_t attributes; /* offset of the class's attribute count */
     uint16_t constant_count;
     uint16_t major_version;
     uint16_t minor_version;
+    bool is_packed; /* then only offsets lead to valid bytes; see object/packed_file.h */
 } ClassFile;
 
 typedef struct {
@@ -113,16 +114,21 @@ typedef struct {
 ParseVerdict class_file_parse(Arena *arena, const uint8_t *bytes, uint32_t length, ParseOptions options,
                               ParsedClass *parsed);
 
+static inline const uint8_t *constant_entry(const ClassFile *file, uint32_t index)
+{
+    return file->bytes + (int32_t)file->constant_offsets[index];
+}
+
 static inline ConstantTag constant_tag(const ClassFile *file, uint32_t index)
 {
     if (index >= file->constant_count || !file->constant_offsets[index])
         return TAG_UNUSABLE;
-    return (ConstantTag)file->bytes[file->constant_offsets[index]];
+    return (ConstantTag)*constant_entry(file, index);
 }
 
 static inline const uint8_t *constant_operands(const ClassFile *file, uint32_t index)
 {
-    return file->bytes + file->constant_offsets[index] + 1;
+    return constant_entry(file, index) + 1;
 }
 
 /* The two indexes that most entries consist of. */

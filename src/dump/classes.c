@@ -46,15 +46,17 @@ ARRAY_LAYOUT(offsets_layout, "ConstantOffsets", uint32_t);
 ARRAY_LAYOUT(resolved_layout, "ResolvedConstants", uint32_t);
 ARRAY_LAYOUT(bytes_layout, "ClassFile", uint8_t);
 
-static const FieldLayout symbol_fields[] = { MEMBER(Symbol, hash), MEMBER(Symbol, length) };
-static const Layout symbol_layout = { "Symbol", symbol_fields, COUNT_OF(symbol_fields), sizeof(Symbol), 1 };
+static const FieldLayout symbol_fields[] = { MEMBER(Symbol, hash), MEMBER(Symbol, length),
+                                             MEMBER(Symbol, constant_head) };
+static const Layout symbol_layout = { "Symbol", symbol_fields, COUNT_OF(symbol_fields),
+                                      offsetof(Symbol, text), 1 };
 
 const Symbol *archived_symbol(Copier *copier, const Symbol *symbol)
 {
     if (!symbol || COPY_OF(Symbol, copier, symbol))
         return symbol ? COPY_OF(Symbol, copier, symbol) : nullptr;
-    const Symbol *copy = draft_copy(copier->draft, ARCHIVE_SYMBOLS, &symbol_layout, "", symbol,
-                                    sizeof *symbol + symbol->length + 1);
+    const Symbol *copy =
+        draft_copy(copier->draft, ARCHIVE_SYMBOLS, &symbol_layout, "", symbol, symbol_size(symbol->length));
     note_copy(copier, symbol, copy);
     if (symbol_of(symbol->text) == symbol)
         VECTOR_PUSH(copier->arena, &copier->symbols, copy);

@@ -4,6 +4,7 @@
 #include "jit/archived/archived_code.h"
 #include "link/modules.h"
 #include "object/known.h"
+#include "object/packed_file.h"
 
 static Bytes resolved_strings(Arena *arena, const Class *class)
 {
@@ -35,13 +36,14 @@ static TrainedClass describe(Arena *arena, const Class *class)
     TrainedClass trained = { .name = class->name->text };
     if (!class->file.bytes || (class->is_trusted && class->loader != boot_loader))
         return trained;
-    trained.content = fingerprint_of(class->file.bytes, class->file.length);
+    Bytes whole = class_file_whole(arena, &class->file);
+    trained.content = fingerprint_of(whole.data, whole.length);
     if (class->is_trusted) {
         trained.strings = resolved_strings(arena, class);
         trained.calls = linked_calls(arena, class);
     } else {
         const VerifierLog *log = class->verifier_log;
-        trained.bytes = (Bytes){ class->file.bytes, class->file.length };
+        trained.bytes = whole;
         trained.verification = log ? (Bytes){ log->bytes, log->length } : (Bytes){};
     }
     return trained;

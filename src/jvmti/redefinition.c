@@ -79,7 +79,7 @@ static jvmtiError prepare(Thread *thread, Arena *arena, jclass mirror, Bytes byt
     Handle domain = handle_new(
         thread, object_load(class_mirror(class), FIELD_OFFSET("java/lang/Class", "protectionDomain")));
     change->source = (ClassSource){ class->loader, class->name, domain,
-                                    .bytes = bytes.data ? bytes : class_original(class) };
+                                    .bytes = bytes.data ? bytes : class_original(arena, class) };
     if (!bytes.data)
         change->source.bytes.data = arena_copy(arena, change->source.bytes.data, change->source.bytes.length);
     transform(thread, arena, &change->source, class, !bytes.data);

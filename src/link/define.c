@@ -12,6 +12,7 @@
 #include "link/resolve.h"
 #include "link/versions.h"
 #include "object/member_index.h"
+#include "object/packed_file.h"
 #include "object/recorder.h"
 
 typedef struct {
@@ -149,22 +150,36 @@ static bool prepare_event_class(Definer *definer)
     return parse(definer);
 }
 
-static void keep_file(Definer *definer)
+static void adopt_file(Definer *definer)
 {
     Class *draft = &definer->draft;
-    MetadataArena *metadata = &draft->group->metadata;
-    ClassFile file = definer->parsed.file;
-    if (!definer->record && (!draft->is_trusted || draft->is_hidden))
-        file.bytes = metadata_copy(metadata, file.bytes, file.length);
-    if (!definer->record)
-        file.constant_offsets =
-            metadata_copy(metadata, file.constant_offsets, file.constant_count * sizeof(uint32_t));
-    draft->file = file;
+    const ClassFile *file = &definer->parsed.file;
+    draft->file = *file;
     draft->this_index = definer->parsed.this_index;
-    draft->resolved = METADATA_ARRAY(metadata, _Atomic uint32_t, file.constant_count);
+    draft->resolved = METADATA_ARRAY(&draft->group->metadata, _Atomic uint32_t, file->constant_count);
     draft->is_record = draft->super && (draft->access & ACCESS_FINAL) &&
                        symbol_is(draft->super->name, "java/lang/Record") &&
-                       class_file_attribute(&file, file.attributes, "Record").bytes;
+                       class_file_attribute(file, file->attributes, "Record").bytes;
+}
+
+/* The JDK's classes and hidden ones stay whole, as the archive takes them. */
+static void keep_file(Definer *definer)
+{
+    constexpr uint32_t BEFORE_INTERFACES = 8;
+    Class *draft = &definer->draft;
+    ClassFile *file = &draft->file;
+    if (definer->record)
+        return;
+    if (!draft->is_trusted && !draft->is_hidden && !draft->loader->is_privileged) {
+        class_pack_file(definer->scratch, draft,
+                        (uint32_t)(definer->parsed.interfaces - file->bytes) - BEFORE_INTERFACES);
+        return;
+    }
+    MetadataArena *metadata = &draft->group->metadata;
+    if (!draft->is_trusted || draft->is_hidden)
+        file->bytes = metadata_copy(metadata, file->bytes, file->length);
+    file->constant_offsets =
+        metadata_copy(metadata, file->constant_offsets, file->constant_count * sizeof(uint32_t));
 }
 
 void method_complete(Method *method)
@@ -317,8 +332,9 @@ static Class *build(Definer *definer)
         return nullptr;
     if (class_is_event(definer->draft.super) && !prepare_event_class(definer))
         return nullptr;
-    keep_file(definer);
+    adopt_file(definer);
     make_methods(definer);
+    keep_file(definer);
     Class *class = allocate_with_virtual_table(definer);
     if (!class || !build_supertypes(definer, class))
         return nullptr;

@@ -8,6 +8,7 @@
 #include "link/method_handles.h"
 #include "link/resolve.h"
 #include "link/verification.h"
+#include "object/packed_file.h"
 
 static ClassHistory *history_of(Class *class)
 {
@@ -38,11 +39,10 @@ static bool bytes_are_equal(Bytes left, Bytes right)
     return left.length == right.length && memcmp(left.data, right.data, left.length) == 0;
 }
 
-Bytes class_original(const Class *class)
+Bytes class_original(Arena *arena, const Class *class)
 {
     const ClassHistory *history = class->history;
-    return history && history->original.data ? history->original
-                                             : (Bytes){ class->file.bytes, class->file.length };
+    return history && history->original.data ? history->original : class_file_whole(arena, &class->file);
 }
 
 static void copy_original(Class *class, Bytes original)
@@ -55,8 +55,9 @@ static void copy_original(Class *class, Bytes original)
 
 void class_keep_original(Class *class, Bytes original)
 {
+    SCRATCH_ARENA(scratch);
     history_of(class);
-    if (!bytes_are_equal(class_original(class), original))
+    if (!bytes_are_equal(class_original(&scratch, class), original))
         copy_original(class, original);
 }
 
@@ -243,7 +244,7 @@ static jvmtiError compare_shapes(Arena *arena, const Class *class, Class *draft,
 jvmtiError class_check_version(Thread *thread, Arena *arena, Class *class, Bytes bytes, Class **draft)
 {
     *draft = nullptr;
-    if (bytes_are_equal(bytes, (Bytes){ class->file.bytes, class->file.length }))
+    if (bytes_are_equal(bytes, class_file_whole(arena, &class->file)))
         return JVMTI_ERROR_NONE;
     if (!classes_make_room(thread, bytes.length))
         return JVMTI_ERROR_OUT_OF_MEMORY;
@@ -309,8 +310,10 @@ static void adopt_fields(Class *class, const Class *draft)
 
 static MetadataArena *begin_version(Thread *thread, Class *class)
 {
+    SCRATCH_ARENA(scratch);
     ClassHistory *history = class->history;
-    history->original = class_original(class);
+    bool is_rebuilt = !history->original.data && class->file.is_packed;
+    history->original = class_original(&scratch, class);
     history->group = class_group_new(!flags.ClassUnloading);
     heap_new_root(thread, history->group, class_mirror(class));
     if (!history->keeper) {
@@ -319,7 +322,7 @@ static MetadataArena *begin_version(Thread *thread, Class *class)
     }
     heap_before_store(thread, reference_decode(history->keeper_block), history->keeper);
     *history->keeper = history->group->keeper;
-    if (history->owns_original)
+    if (history->owns_original || is_rebuilt)
         copy_original(class, history->original);
     return &history->group->metadata;
 }

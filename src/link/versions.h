@@ -50,7 +50,7 @@ static inline Class *class_pin_version(Class *class)
 }
 
 void class_keep_original(Class *class, Bytes original);
-Bytes class_original(const Class *class);
+Bytes class_original(Arena *arena, const Class *class);
 
 /* Checks the bytes against the linked class, and verifies them. The draft, in the arena, is for the next; it
  * is null if the bytes are those that the class has. */

@@ -74,6 +74,17 @@ static uint32_t find_slot(const SymbolEntry *entries, uint32_t entry_count, uint
     return slot;
 }
 
+static const Symbol *fill(Symbol *symbol, uint32_t hash, Utf8 utf8)
+{
+    symbol->hash = hash;
+    symbol->length = utf8.length;
+    symbol->constant_head[0] = TAG_UTF8;
+    symbol->constant_head[1] = (uint8_t)(utf8.length >> 8);
+    symbol->constant_head[2] = (uint8_t)utf8.length;
+    memcpy(symbol->text, utf8.text, utf8.length);
+    return symbol;
+}
+
 const Symbol *symbol_intern(Utf8 utf8)
 {
     uint32_t hash = hash_of(utf8);
@@ -86,13 +97,35 @@ const Symbol *symbol_intern(Utf8 utf8)
     uint32_t slot = find_slot(table, capacity, hash, utf8);
     if (table[slot].address)
         return FROM_LOW_ADDRESS(const Symbol, table[slot].address);
-    Symbol *symbol = metadata_allocate_unlocked(&storage, sizeof *symbol + utf8.length + 1);
-    symbol->hash = hash;
-    symbol->length = utf8.length;
-    memcpy(symbol->text, utf8.text, utf8.length);
+    const Symbol *symbol = fill(metadata_allocate_unlocked(&storage, symbol_size(utf8.length)), hash, utf8);
     table[slot] = (SymbolEntry){ hash, low_address(symbol) };
     symbol_count++;
     return symbol;
+}
+
+static void find_all_in(const SymbolEntry *entries, uint32_t entry_count, SymbolSearch *searches,
+                        uint32_t count)
+{
+    if (!entries)
+        return;
+    for (const SymbolSearch *search = searches; search != searches + count; search++) {
+        SymbolEntry first = entries[search->hash & (entry_count - 1)];
+        __builtin_prefetch(FROM_LOW_ADDRESS(const Symbol, first.hash == search->hash ? first.address : 0));
+    }
+    for (SymbolSearch *search = searches; search != searches + count; search++) {
+        if (!search->found)
+            search->found = FROM_LOW_ADDRESS(
+                const Symbol, entries[find_slot(entries, entry_count, search->hash, search->text)].address);
+    }
+}
+
+void symbols_find(SymbolSearch *searches, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        searches[i].hash = hash_of(searches[i].text);
+    find_all_in(archived, archived_capacity, searches, count);
+    HOLD(&table_lock);
+    find_all_in(table, capacity, searches, count);
 }
 
 const Symbol *symbol_of(const char *text)
@@ -102,12 +135,8 @@ const Symbol *symbol_of(const char *text)
 
 const Symbol *symbol_unique(MetadataArena *arena, const char *text)
 {
-    uint32_t length = (uint32_t)strlen(text);
-    Symbol *symbol = metadata_allocate(arena, sizeof *symbol + length + 1);
-    symbol->hash = hash_of((Utf8){ text, length });
-    symbol->length = length;
-    memcpy(symbol->text, text, length + 1);
-    return symbol;
+    Utf8 utf8 = { text, (uint32_t)strlen(text) };
+    return fill(metadata_allocate(arena, symbol_size(utf8.length)), hash_of(utf8), utf8);
 }
 
 char *symbol_dotted(Arena *arena, const Symbol *symbol)

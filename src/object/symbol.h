@@ -7,8 +7,14 @@
 typedef struct {
     uint32_t hash;
     uint32_t length;
-    char text[]; /* terminated */
+    uint8_t constant_head[3]; /* with the text, a class file's constant; see packed_file.h */
+    char text[];              /* terminated */
 } Symbol;
+
+static inline size_t symbol_size(uint32_t length)
+{
+    return offsetof(Symbol, text) + length + 1;
+}
 
 /* The hash is kept beside the address so that probing and growing touch no symbol. */
 typedef struct {
@@ -21,6 +27,15 @@ void symbols_adopt(const SymbolEntry *entries, uint32_t entry_count);
 
 const Symbol *symbol_intern(Utf8 utf8);
 const Symbol *symbol_of(const char *text);
+
+typedef struct {
+    Utf8 text;
+    const Symbol *found; /* null if it was never interned */
+    uint32_t hash;
+} SymbolSearch;
+
+/* Many at once, so that their cache misses overlap. */
+void symbols_find(SymbolSearch *searches, uint32_t count);
 
 /* For a name that is never looked up, so that it goes when its arena does. It equals no other symbol. */
 const Symbol *symbol_unique(MetadataArena *arena, const char *text);

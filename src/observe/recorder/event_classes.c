@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "jdk/support.h"
 #include "link/versions.h"
+#include "object/packed_file.h"
 #include "observe/recorder/constants.h"
 
 typedef struct {
@@ -249,7 +250,8 @@ static Bytes ask_for_instrumented(Thread *thread, Arena *arena, const Class *cla
         handle_new(thread, heap_new_array(thread, core.array[KIND_BYTE], (int32_t)class->file.length));
     if (!old.slot)
         return (Bytes){};
-    memcpy(ARRAY_ELEMENTS(uint8_t, handle_get(old)), class->file.bytes, class->file.length);
+    memcpy(ARRAY_ELEMENTS(uint8_t, handle_get(old)), class_file_whole(arena, &class->file).data,
+           class->file.length);
     const Object *new =
         handle_get(java_call(thread, method,
                              VALUES({ .j = event_class_id(class) }, { .i = false }, { .i = false },
