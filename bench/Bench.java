@@ -16,6 +16,7 @@ public class Bench {
               applications  steady-state time of real libraries
               warm          Spring Boot's first response and mvn package, with -XX:+AutoCache
               memory        footprint and pauses
+              headline      cold, cached and peak, and then draw docs/headline.svg
 
             A NAME picks a program. Ratios are Reprise / HotSpot, so below 1 is better. Use an idle machine.
             """;
@@ -25,6 +26,8 @@ public class Bench {
     private static final Path HOTSPOT = Path.of(System.getProperty("java.home"));
 
     record Result(String answer, double seconds, double megabytes) {}
+
+    record Ratios(double time, double memory) {}
 
     record Program(int rounds, String... arguments) {}
 
@@ -61,7 +64,11 @@ public class Bench {
     private int runSuite(String suite) throws Exception {
         Path folder = work.resolve(suite);
         return switch (suite) {
-            case "cold", "cached", "peak" -> compare(suite);
+            case "cold", "cached", "peak" -> {
+                compare(suite);
+                yield 0;
+            }
+            case "headline" -> drawHeadline();
             case "applications" -> runScript(suite, folder, HOTSPOT, image, options.get("seconds"));
             case "warm" -> runScript(suite, image, HOTSPOT, folder);
             case "memory" -> runScript(suite, folder, HOTSPOT, image);
@@ -70,6 +77,19 @@ public class Bench {
                 yield 2;
             }
         };
+    }
+
+    private int drawHeadline() throws Exception {
+        Ratios cold = compare("cold");
+        Ratios cached = compare("cached");
+        Ratios peak = compare("peak");
+        Chart.write(bench.resolveSibling("docs/headline.svg"), List.of(
+                new Chart.Bar("Short programs, time", cold.time),
+                new Chart.Bar("The same, both with AOT caches", cached.time),
+                new Chart.Bar("Steady state, time", peak.time),
+                new Chart.Bar("Short programs, memory", cold.memory),
+                new Chart.Bar("Steady state, memory", peak.memory)));
+        return 0;
     }
 
     private int runScript(String suite, Object... arguments) throws Exception {
@@ -148,8 +168,8 @@ public class Bench {
         return results.stream().mapToDouble(figure).sorted().toArray()[results.size() / 2];
     }
 
-    /** Prints the row, and returns its two ratios. The VMs take turns. */
-    private double[] measure(String name, Program program, boolean isCached) throws Exception {
+    /** Prints the row. The VMs take turns. */
+    private Ratios measure(String name, Program program, boolean isCached) throws Exception {
         var ourCommand = commandFor(image, options.get("flags"), isCached ? program : null);
         var theirCommand = commandFor(HOTSPOT, options.get("hotspot-flags"), isCached ? program : null);
         var ours = new ArrayList<Result>();
@@ -165,21 +185,21 @@ public class Bench {
         double memory = median(ours, Result::megabytes) / median(theirs, Result::megabytes);
         System.out.printf("%-14s%10.1f%10.1f%7.2f%9.0f%9.0f%7.2f%n", name, median(ours, Result::seconds) * 1e3,
                 median(theirs, Result::seconds) * 1e3, time, median(ours, Result::megabytes), median(theirs, Result::megabytes), memory);
-        return new double[] {time, memory};
+        return new Ratios(time, memory);
     }
 
-    private int compare(String suite) throws Exception {
+    private Ratios compare(String suite) throws Exception {
         buildPrograms();
         var programs = programsOf(suite);
         System.out.printf("%-14s%10s%10s%7s%9s%9s%7s%n", "", "ms", "HotSpot", "ratio", "MB", "HotSpot", "ratio");
         double time = 1;
         double memory = 1;
         for (var entry : programs.entrySet()) {
-            double[] ratios = measure(entry.getKey(), entry.getValue(), suite.equals("cached"));
-            time *= Math.pow(ratios[0], 1.0 / programs.size());
-            memory *= Math.pow(ratios[1], 1.0 / programs.size());
+            Ratios ratios = measure(entry.getKey(), entry.getValue(), suite.equals("cached"));
+            time *= Math.pow(ratios.time, 1.0 / programs.size());
+            memory *= Math.pow(ratios.memory, 1.0 / programs.size());
         }
         System.out.printf("%s: time %.2fx, memory %.2fx HotSpot (geometric means)%n", suite, time, memory);
-        return 0;
+        return new Ratios(time, memory);
     }
 }
