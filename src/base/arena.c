@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/reserve.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,9 +26,9 @@ void arena_grow(Arena *arena, size_t size)
     if (arena->on_limit && arena->size + chunk_size > arena->limit)
         arena->on_limit();
 
-    ArenaChunk *chunk = malloc(chunk_size);
-    if (!chunk)
-        FATAL("out of memory: %zu bytes for %s", chunk_size, memory_account_title(arena->account));
+    ArenaChunk *chunk;
+    while (!(chunk = malloc(chunk_size)))
+        reserve_spend(arena->account, chunk_size);
     memory_charge(arena->account, (ptrdiff_t)chunk_size);
     *chunk = (ArenaChunk){ .previous = arena->chunks, .size = chunk_size };
     arena->chunks = chunk;

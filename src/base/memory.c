@@ -1,5 +1,8 @@
 #include "base/memory.h"
 
+#include "base/reserve.h"
+
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,18 +34,18 @@ const char *memory_account_title(MemoryAccount account)
 
 void *memory_allocate(MemoryAccount account, size_t size)
 {
-    void *block = calloc(1, size ? size : 1);
-    if (!block)
-        FATAL("out of memory: %zu bytes for %s", size, memory_account_title(account));
+    void *block;
+    while (!(block = calloc(1, size ? size : 1)))
+        reserve_spend(account, size);
     memory_charge(account, (ptrdiff_t)size);
     return block;
 }
 
 void *memory_resize(MemoryAccount account, void *block, size_t old_size, size_t new_size)
 {
-    uint8_t *resized = realloc(block, new_size ? new_size : 1);
-    if (!resized)
-        FATAL("out of memory: %zu bytes for %s", new_size, memory_account_title(account));
+    uint8_t *resized;
+    while (!(resized = realloc(block, new_size ? new_size : 1)))
+        reserve_spend(account, new_size);
     if (new_size > old_size)
         memset(resized + old_size, 0, new_size - old_size);
     memory_charge(account, (ptrdiff_t)new_size - (ptrdiff_t)old_size);
@@ -96,6 +99,14 @@ uint8_t *pages_reserve(size_t size, PageAccess access)
     return map(0, size, access);
 }
 
+uint8_t *pages_require(MemoryAccount account, size_t size)
+{
+    uint8_t *start;
+    while (!(start = pages_reserve(size, PAGES_WRITABLE)))
+        reserve_spend(account, size);
+    return start;
+}
+
 uint8_t *pages_reserve_between(uintptr_t lowest, uintptr_t highest, size_t size, PageAccess access)
 {
     constexpr size_t step = 16 * MEGABYTE;
@@ -108,9 +119,17 @@ uint8_t *pages_reserve_between(uintptr_t lowest, uintptr_t highest, size_t size,
     return nullptr;
 }
 
+bool pages_try_protect(uint8_t *start, size_t size, PageAccess access)
+{
+    return mprotect(start, size, protection_of(access)) == 0;
+}
+
 void pages_protect(uint8_t *start, size_t size, PageAccess access)
 {
-    CHECK(mprotect(start, size, protection_of(access)) == 0);
+    while (!pages_try_protect(start, size, access)) {
+        CHECK(errno == ENOMEM);
+        reserve_spend(MEMORY_OTHER, size);
+    }
 }
 
 void pages_discard(uint8_t *start, size_t size)
@@ -118,7 +137,11 @@ void pages_discard(uint8_t *start, size_t size)
     CHECK(madvise(start, size, MADV_DONTNEED) == 0);
 }
 
+/* Unmapping part of what the kernel has merged makes one mapping more, which it may refuse. */
 void pages_release(uint8_t *start, size_t size)
 {
-    CHECK(munmap(start, size) == 0);
+    if (munmap(start, size) != 0) {
+        CHECK(errno == ENOMEM);
+        pages_discard(start, size);
+    }
 }

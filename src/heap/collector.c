@@ -7,6 +7,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/reserve.h"
 #include "heap/compaction.h"
 #include "heap/footprint.h"
 #include "heap/marking.h"
@@ -277,6 +278,9 @@ void collector_run(CollectionEffort effort, CollectionCause cause)
         effort == EFFORT_YOUNG ? "Young (Normal)" : "Full", causes[cause]);
     if (agents_exist)
         agents_note_collection(false);
+
+    /* Start-up is spared this, and a program that has not collected yet is far from the limit on mappings. */
+    reserve_establish(flags.MaxHeapSize);
     retire_buffers();
     store_log_gather();
     references_prepare(sizing_old_room());
@@ -311,6 +315,7 @@ void collector_end_pause(Thread *thread)
                     nursery.expected > space.resident || (nursery.expected && collector.expects_marking);
     bool is_worth_watching = space.resident > REGIONS_WORTH_WATCHING;
     pause_end(thread);
+    reserve_refill();
     if (has_work || is_worth_watching)
         background_wake(has_work);
     if (heap_has_pending_references())

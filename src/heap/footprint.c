@@ -1,11 +1,13 @@
 #include "heap/footprint.h"
 
 #include "base/flags.h"
+#include "base/reserve.h"
 #include "heap/collector.h"
 #include "object/upcalls.h"
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -27,7 +29,19 @@ constexpr size_t TIGHT_ROOM = 12 * MEGABYTE;
 constexpr uint32_t BREATHING_REGIONS = 8;
 
 constexpr int64_t REVIEW_INTERVAL = 10000000;
+constexpr useconds_t FIRST_WAIT_FOR_CLEANERS = 1000;
 constexpr useconds_t LONGEST_WAIT_FOR_CLEANERS = 256000;
+
+/* Handling an error takes objects and classes, so those are refused last. */
+static const struct {
+    const char *title;
+    ReserveState refused_from;
+} purposes[] = {
+    [PURPOSE_OBJECT] = { "Java heap space", RESERVE_LOW },
+    [PURPOSE_CLASS] = { "Metaspace", RESERVE_LOW },
+    [PURPOSE_THREAD] = { "unable to create native thread", RESERVE_DRAWN_ON },
+    [PURPOSE_NATIVE_MEMORY] = { "Direct buffer memory", RESERVE_DRAWN_ON },
+};
 
 static _Atomic ptrdiff_t credit;
 static _Atomic bool is_tight;
@@ -137,14 +151,21 @@ static bool try_to_admit(size_t bytes)
     return true;
 }
 
+/* False once there is no point in waiting longer. */
+static bool wait_for_cleaners(Thread *thread, useconds_t wait)
+{
+    if (wait > LONGEST_WAIT_FOR_CLEANERS || memory_in_use(MEMORY_NATIVE) <= LEAST_CREDIT)
+        return false;
+    thread_become_safe(thread);
+    usleep(wait);
+    malloc_trim(0);
+    thread_become_running(thread);
+    return true;
+}
+
 bool footprint_await_room(Thread *thread, size_t bytes)
 {
-    for (useconds_t wait = 1000;
-         wait <= LONGEST_WAIT_FOR_CLEANERS && memory_in_use(MEMORY_NATIVE) > LEAST_CREDIT; wait *= 2) {
-        thread_become_safe(thread);
-        usleep(wait);
-        malloc_trim(0);
-        thread_become_running(thread);
+    for (useconds_t wait = FIRST_WAIT_FOR_CLEANERS; wait_for_cleaners(thread, wait); wait *= 2) {
         if (try_to_admit(bytes))
             return true;
     }
@@ -157,8 +178,33 @@ static void make_room_for_error(void)
     nursery.overdraft = 1;
 }
 
-bool footprint_admit(Thread *thread, size_t bytes, const char *purpose)
+bool footprint_regain_reserve(Thread *thread, Purpose purpose)
 {
+    /* Making the error allocates. */
+    static thread_local bool is_throwing;
+    ReserveState refused_from = purposes[purpose].refused_from;
+    if (is_throwing || reserve_refill() < refused_from)
+        return true;
+    thread_release_idle_mappings();
+    collector_collect(thread, EFFORT_LAST_RESORT, CAUSE_FOOTPRINT);
+    for (useconds_t wait = FIRST_WAIT_FOR_CLEANERS; reserve_refill() >= refused_from; wait *= 2) {
+        if (wait_for_cleaners(thread, wait))
+            continue;
+        char message[128];
+        snprintf(message, sizeof message, "%s: the system refuses the process more memory or mappings",
+                 purposes[purpose].title);
+        is_throwing = true;
+        throw_out_of_memory(thread, message);
+        is_throwing = false;
+        return false;
+    }
+    return true;
+}
+
+bool footprint_admit(Thread *thread, size_t bytes, Purpose purpose)
+{
+    if (UNLIKELY(reserve_state != RESERVE_WHOLE) && !footprint_regain_reserve(thread, purpose))
+        return false;
     if (!flags.MaxProcessMemory || (bytes <= flags.MaxProcessMemory && (credit -= (ptrdiff_t)bytes) >= 0) ||
         try_to_admit(bytes))
         return true;
@@ -181,7 +227,7 @@ bool footprint_admit(Thread *thread, size_t bytes, const char *purpose)
 
 bool footprint_is_tight(void)
 {
-    return is_tight;
+    return is_tight || reserve_state != RESERVE_WHOLE;
 }
 
 bool footprint_limits_heap(void)
@@ -189,10 +235,11 @@ bool footprint_limits_heap(void)
     return space.limit < regions_for(flags.MaxHeapSize);
 }
 
-void footprint_throw(Thread *thread, const char *purpose)
+void footprint_throw(Thread *thread, Purpose purpose)
 {
     SCRATCH_ARENA(arena);
     throw_out_of_memory(
-        thread, arena_format(&arena, "%s: the process is at its limit of %.0f MB (MaxProcessMemory), with %s",
-                             purpose, megabytes(flags.MaxProcessMemory), footprint_describe(&arena)));
+        thread,
+        arena_format(&arena, "%s: the process is at its limit of %.0f MB (MaxProcessMemory), with %s",
+                     purposes[purpose].title, megabytes(flags.MaxProcessMemory), footprint_describe(&arena)));
 }

@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/reserve.h"
 #include "base/warning.h"
 #include "heap/collector.h"
 #include "heap/footprint.h"
@@ -22,6 +23,10 @@ constexpr size_t PLOTS_PER_NURSERY = 32;
 constexpr size_t SMALLEST_HEAP = 2 * MEGABYTE;
 constexpr size_t SMALL_HEAP = 126 * MEGABYTE;
 
+/* Under a limit on addresses, the heap's range takes half of what the VM's other ranges leave. */
+constexpr size_t FIXED_ADDRESSES = 3 * GIGABYTE;
+constexpr size_t ADDRESSES_FOR_EACH_BYTE = 4;
+
 Nursery nursery;
 static _Atomic size_t allocated_by_ended_threads;
 
@@ -35,22 +40,25 @@ static bool is_percentage(double value)
     return value >= 0 && value <= 100;
 }
 
-static size_t default_heap_limit(void)
+static size_t default_heap_limit(size_t address_limit)
 {
     double small_share = share_of_memory(flags.MinRAMPercentage);
     double share =
         small_share < SMALL_HEAP ? small_share : fmax(share_of_memory(flags.MaxRAMPercentage), SMALL_HEAP);
     if (flags.MaxProcessMemory && flags_was_given("MaxProcessMemory") && !flags_was_given("MaxRAMPercentage"))
         share = (double)flags.MaxProcessMemory;
+    if (address_limit)
+        share = fmin(share,
+                     fmax(((double)address_limit - FIXED_ADDRESSES) / ADDRESSES_FOR_EACH_BYTE, SMALL_HEAP));
     return (size_t)fmax(fmin(share, LARGEST_HEAP), (double)flags.InitialHeapSize);
 }
 
-static const char *settle_flags(void)
+static const char *settle_flags(size_t address_limit)
 {
     if (!is_percentage(flags.MaxRAMPercentage) || !is_percentage(flags.MinRAMPercentage))
         return "MaxRAMPercentage and MinRAMPercentage must be numbers from 0 to 100";
     if (!flags.MaxHeapSize)
-        flags.MaxHeapSize = default_heap_limit();
+        flags.MaxHeapSize = default_heap_limit(address_limit);
     if (flags.MaxHeapSize < SMALLEST_HEAP)
         return "Too small maximum heap";
     if (flags.InitialHeapSize > flags.MaxHeapSize)
@@ -67,11 +75,14 @@ static const char *settle_flags(void)
 const char *heap_initialize(void)
 {
     const char *complaint = footprint_initialize();
-    complaint = complaint ? complaint : settle_flags();
+    size_t address_limit = reserve_address_limit();
+    complaint = complaint ? complaint : settle_flags(address_limit);
     if (complaint)
         return complaint;
     if (!regions_initialize(flags.MaxHeapSize) || !immovable_initialize())
         return "Could not reserve enough space for object heap";
+    if (address_limit)
+        reserve_establish(flags.MaxHeapSize);
     nursery.budget = sizing_nursery_regions();
     footprint_review(true);
     LOG(GC_INIT, INFO, "CPUs: %d available", system_processor_count());
@@ -273,9 +284,14 @@ uint8_t *heap_take_without_collecting(Thread *thread, size_t size)
 Object *heap_allocate_slowly(Thread *thread, const Class *class, size_t size, int32_t length)
 {
     bool fits = fits_plot(thread, size);
+    if (!fits && UNLIKELY(reserve_state == RESERVE_LOW) && !footprint_regain_reserve(thread, PURPOSE_OBJECT))
+        return nullptr;
     Object *object = (Object *)(fits ? extend_buffer_and_take : take_from_nursery)(thread, size);
     if (!object) {
-        (footprint_limits_heap() ? footprint_throw : throw_out_of_memory)(thread, "Java heap space");
+        if (footprint_limits_heap())
+            footprint_throw(thread, PURPOSE_OBJECT);
+        else
+            throw_out_of_memory(thread, "Java heap space");
         return nullptr;
     }
     object->class = class_narrow(class);

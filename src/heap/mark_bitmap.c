@@ -4,9 +4,7 @@ static_assert(BITMAP_WORDS_PER_REGION * sizeof(uint64_t) == PAGE_BYTES);
 
 MarkBitmap bitmap_create(void)
 {
-    uint64_t *words = (uint64_t *)pages_reserve((space.end - space.first) * PAGE_BYTES, PAGES_WRITABLE);
-    if (!words)
-        FATAL("no address space for the collector's bitmap");
+    uint64_t *words = (uint64_t *)pages_require(MEMORY_COLLECTOR, (space.end - space.first) * PAGE_BYTES);
     return (MarkBitmap){ words - (size_t)space.first * BITMAP_WORDS_PER_REGION };
 }
 

@@ -71,7 +71,10 @@ static void *copy_elements(JNIEnv *env, jarray handle, jboolean *is_copy)
     void *copy = malloc(size + 1);
     if (is_copy)
         *is_copy = true;
-    return copy ? memcpy(copy, elements_of(array), size) : nullptr;
+    if (copy)
+        return memcpy(copy, elements_of(array), size);
+    throw_out_of_memory(thread, "no memory for a copy of the array");
+    return nullptr;
 }
 
 static void release_elements(JNIEnv *env, jarray handle, void *copy, jint mode)

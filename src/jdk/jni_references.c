@@ -5,11 +5,19 @@
 
 constexpr jint LOCAL_CAPACITY_LIMIT = 1 << 16;
 
+/* For the VM's own use, as in throwing the error. */
+constexpr jint SPARE_LOCALS = 1 << 14;
+
 static jobject new_global(JNIEnv *env, jobject object, GlobalStrength strength)
 {
     ENTER_VM(env);
-    return object_of_jni(object) ? handle_to_jni(global_handle_new(strength, object_of_jni(object)))
-                                 : nullptr;
+    if (!object_of_jni(object))
+        return nullptr;
+    if (global_handles_are_short(strength)) {
+        throw_out_of_memory(thread, "too many global references");
+        return nullptr;
+    }
+    return handle_to_jni(global_handle_new(strength, object_of_jni(object)));
 }
 
 static jobject new_strong_global(JNIEnv *env, jobject object)
@@ -52,9 +60,20 @@ static void delete_local(JNIEnv *env, jobject object)
         thread->handle_top--;
 }
 
-static jint ensure_local_capacity(JNIEnv *, jint capacity)
+static jint refuse_local_capacity(JNIEnv *env)
 {
-    return capacity >= 0 && capacity <= LOCAL_CAPACITY_LIMIT ? JNI_OK : JNI_ERR;
+    ENTER_VM(env);
+    throw_out_of_memory(thread, "too many local references");
+    return JNI_ENOMEM;
+}
+
+static jint ensure_local_capacity(JNIEnv *env, jint capacity)
+{
+    const Thread *thread = thread_of_jni(env);
+    if (capacity < 0 || capacity > LOCAL_CAPACITY_LIMIT)
+        return JNI_ERR;
+    return thread->handle_end - thread->handle_top >= capacity + SPARE_LOCALS ? JNI_OK
+                                                                              : refuse_local_capacity(env);
 }
 
 static jint push_local_frame(JNIEnv *env, jint capacity)

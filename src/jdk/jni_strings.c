@@ -52,6 +52,8 @@ static const jchar *get_chars(JNIEnv *env, jstring string, jboolean *is_copy)
     jchar *copy = calloc((size_t)characters.length + 1, sizeof(jchar));
     if (copy)
         widen_into(characters, copy);
+    else
+        throw_out_of_memory(thread, "no memory for a copy of the string");
     if (is_copy)
         *is_copy = true;
     return copy;
@@ -71,6 +73,8 @@ static const char *get_text(JNIEnv *env, jstring string, jboolean *is_copy)
     char *copy = malloc(characters_utf8_length(characters) + 1);
     if (copy)
         characters_encode(characters, copy);
+    else
+        throw_out_of_memory(thread, "no memory for a copy of the string");
     if (is_copy)
         *is_copy = true;
     return copy;

@@ -196,7 +196,7 @@ static bool start_system_thread(Thread *thread, Thread *started)
 void library_start_thread(Thread *thread, Handle java_thread)
 {
     constexpr size_t usual_footprint = 64 * KILOBYTE;
-    if (!footprint_admit(thread, usual_footprint, "unable to create native thread"))
+    if (!footprint_admit(thread, usual_footprint, PURPOSE_THREAD))
         return;
     int64_t stack_size = OBJECT_FIELD(int64_t, holder_of(handle_get(java_thread)),
                                       FIELD_OFFSET(THREAD "$FieldHolder", "stackSize"));

@@ -111,7 +111,7 @@ static Slot full_fence(Thread *, Arguments)
 
 static Slot resize_memory(Thread *thread, uint8_t *block, size_t size)
 {
-    if (!footprint_admit(thread, size, "Direct buffer memory"))
+    if (!footprint_admit(thread, size, PURPOSE_NATIVE_MEMORY))
         return RESULT_VOID;
     size_t old_size = malloc_usable_size(block);
     uint8_t *resized = realloc(block, size);

@@ -1,6 +1,7 @@
 #include "jit/queue.h"
 
 #include "base/flags.h"
+#include "base/reserve.h"
 #include "heap/footprint.h"
 #include "heap/heap.h"
 #include "jit/policy.h"
@@ -34,8 +35,9 @@ static _Atomic bool is_locked;
 Thread *queue_attach_service_thread(const char *name)
 {
     pthread_setname_np(pthread_self(), name);
-    Thread *thread = thread_create(1);
-    CHECK(thread);
+    Thread *thread;
+    while (!(thread = thread_create(1)))
+        reserve_spend(MEMORY_THREADS, sizeof *thread);
     thread->is_daemon = true;
     thread_attach(thread);
     heap_attach_thread(thread);

@@ -23,7 +23,7 @@ static bool is_metadata_short(void)
 
 bool classes_make_room(Thread *thread, size_t file_bytes)
 {
-    if (!footprint_admit(thread, 4 * file_bytes + KILOBYTE, "Metaspace"))
+    if (!footprint_admit(thread, 4 * file_bytes + KILOBYTE, PURPOSE_CLASS))
         return false;
     if (metadata_releasable_bytes() > bytes_at_next_marking) {
         bytes_at_next_marking += bytes_at_next_marking / 4;

@@ -5,6 +5,7 @@
 #include "observe/signals.h"
 
 #include "base/flags.h"
+#include "base/reserve.h"
 #include "base/warning.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
@@ -68,9 +69,9 @@ static void *run_dispatcher(void *)
     publish_counters_soon();
     while (sem_wait(&arrived) != 0)
         continue;
-    Thread *thread = library_attach_system_thread(0);
-    if (!thread)
-        FATAL("no memory for the thread that dispatches signals");
+    Thread *thread;
+    while (!(thread = library_attach_system_thread(0)))
+        reserve_spend(MEMORY_THREADS, sizeof *thread);
     library_adopt_thread(thread, library_system_group(), "Signal Dispatcher", true);
     thread_take_exception(thread);
     for (;;) {

@@ -1,7 +1,10 @@
 /* handles.c: global handles. Each strength has one range of slots, so an address tells which it is. */
 #include "thread/handles.h"
 
-constexpr size_t GLOBAL_HANDLE_LIMIT = 64 * MEGABYTE;
+constexpr size_t GLOBAL_HANDLE_LIMIT = 32 * MEGABYTE;
+
+/* What native code must leave for the VM's own. */
+constexpr size_t SPARE_HANDLES = MEGABYTE;
 
 typedef struct {
     Reference *slots;
@@ -12,13 +15,28 @@ typedef struct {
 static Mutex lock;
 static HandleRange ranges[2];
 
+/* Both at once, since the first is needed at start-up, when there are still addresses to be had. */
+static void reserve_ranges(void)
+{
+    Reference *slots =
+        (Reference *)pages_require(MEMORY_THREADS, 2 * GLOBAL_HANDLE_LIMIT * sizeof(Reference));
+    ranges[GLOBAL_STRONG].slots = slots;
+    ranges[GLOBAL_WEAK].slots = slots + GLOBAL_HANDLE_LIMIT;
+}
+
+bool global_handles_are_short(GlobalStrength strength)
+{
+    HOLD(&lock);
+    return ranges[strength].used - ranges[strength].released.count >= GLOBAL_HANDLE_LIMIT - SPARE_HANDLES;
+}
+
 Handle global_handle_new(GlobalStrength strength, const Object *object)
 {
     HOLD(&lock);
     HandleRange *range = &ranges[strength];
     if (!range->slots)
-        range->slots = (Reference *)pages_reserve(GLOBAL_HANDLE_LIMIT * sizeof(Reference), PAGES_WRITABLE);
-    if (!range->slots || range->used == GLOBAL_HANDLE_LIMIT)
+        reserve_ranges();
+    if (range->used == GLOBAL_HANDLE_LIMIT && !range->released.count)
         FATAL("too many global references");
     Reference *slot = &range->slots[range->released.count ? VECTOR_POP(&range->released) : range->used++];
     *slot = reference_encode(object);

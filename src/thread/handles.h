@@ -35,6 +35,7 @@ typedef enum : uint8_t {
 
 /* These always give a slot, even for null, which a RUNNING thread may assign. No safepoint. */
 Handle global_handle_new(GlobalStrength strength, const Object *object);
+bool global_handles_are_short(GlobalStrength strength);
 void global_handle_release(Handle handle);
 bool global_handle_is(GlobalStrength strength, Handle handle);
 void global_handles_visit(GlobalStrength strength, RootVisitor *visitor);

@@ -6,10 +6,12 @@
 #include "thread/thread.h"
 
 #include "base/flags.h"
+#include "base/reserve.h"
 #include "code/stack_walker.h"
 #include "object/recorder.h"
 #include "object/upcalls.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -51,9 +53,10 @@ static uint8_t *take_mapping(size_t size)
         }
     }
     uint8_t *mapping = pages_reserve(size, PAGES_WRITABLE);
-    if (mapping)
-        pages_protect(mapping, PAGE_BYTES, PAGES_INACCESSIBLE);
-    return mapping;
+    if (!mapping || pages_try_protect(mapping, PAGE_BYTES, PAGES_INACCESSIBLE))
+        return mapping;
+    pages_release(mapping, size);
+    return nullptr;
 }
 
 Thread *thread_create(size_t stack_size)
@@ -96,7 +99,10 @@ static void find_c_stack(Thread *thread)
     void *bottom;
     size_t size;
     size_t guard_size;
-    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    for (int error; (error = pthread_getattr_np(pthread_self(), &attributes));) {
+        CHECK(error == ENOMEM);
+        reserve_spend(MEMORY_THREADS, sizeof attributes);
+    }
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_getguardsize(&attributes, &guard_size);
     pthread_attr_destroy(&attributes);
@@ -164,6 +170,16 @@ void thread_destroy(Thread *thread)
         }
     }
     pages_release(mapping_of(thread), thread->mapping_size);
+}
+
+void thread_release_idle_mappings(void)
+{
+    HOLD(&idle_lock);
+    for (; idle_threads; idle_count--) {
+        const Thread *idle = idle_threads;
+        idle_threads = idle->next;
+        pages_release(mapping_of(idle), idle->mapping_size);
+    }
 }
 
 void thread_visit_roots(Thread *thread, RootVisitor *visitor)

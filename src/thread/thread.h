@@ -88,6 +88,9 @@ void thread_detach(Thread *thread);
 /* Frees one that was never attached. */
 void thread_destroy(Thread *thread);
 
+/* Gives back what ended threads left for the next ones. */
+void thread_release_idle_mappings(void);
+
 /* Guards the list. A pause holds it, so take it only while SAFE, or read the list in a pause. */
 extern Mutex thread_list_lock;
 extern Thread *first_thread;
