@@ -211,8 +211,8 @@ static void save_replays(void)
 
 /* ---- The command ---- */
 
-/* The limit on the stack moves the libraries even where addresses are not random. It also counts the tries.
- */
+/* The limit on the stack moves the libraries even where addresses are not random. It also counts
+ * the tries. */
 static void start_again_elsewhere(char **arguments)
 {
     constexpr rlim_t STEP = 256 * GIGABYTE;

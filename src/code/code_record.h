@@ -164,6 +164,17 @@ typedef struct {
 
 InstalledScope code_scope(const InstalledCode *code, uint32_t position);
 
+/* A VirtualObject as the stream holds it. */
+typedef struct {
+    const Class *class;
+    int32_t length;
+    uint32_t field_count;
+    StreamReader fields;
+} InstalledVirtual;
+
+InstalledVirtual code_virtual_object(const InstalledCode *code, uint32_t index);
+VirtualField stream_read_field(StreamReader *reader);
+
 typedef struct {
     uint32_t scope;
     uint32_t landing_pad;

@@ -74,6 +74,23 @@ InstalledScope code_scope(const InstalledCode *code, uint32_t position)
     return scope;
 }
 
+InstalledVirtual code_virtual_object(const InstalledCode *code, uint32_t index)
+{
+    InstalledVirtual object = { .fields = stream_at(code, code->virtual_objects.items[index]) };
+    object.class = FROM_LOW_ADDRESS(const Class, stream_read(&object.fields));
+    object.length = (int32_t)stream_read(&object.fields);
+    object.field_count = stream_read(&object.fields);
+    return object;
+}
+
+VirtualField stream_read_field(StreamReader *reader)
+{
+    VirtualField field = { .offset = stream_read(reader) };
+    field.kind = (Kind)stream_read(reader);
+    field.value = stream_read_location(reader);
+    return field;
+}
+
 SiteDetails code_site_details(const InstalledCode *code, const InstalledSite *site)
 {
     SiteDetails details = { .roots = stream_at(code, site->details) };

@@ -70,8 +70,8 @@ static void add_run(Draft *draft, const Layout *layout, const char *name, Bytes 
         memcpy(stored->bytes, run.data, run.length);
 }
 
-/* False if this build's compiler makes nothing of it, or wants to know what the training run was not asked.
- */
+/* False if this build's compiler makes nothing of it, or wants to know what the training run was
+ * not asked. */
 static bool add_record(Draft *draft, Bytes trained, uint32_t allowed_features, uint32_t *features)
 {
     SCRATCH_ARENA(scratch);

@@ -1,5 +1,5 @@
-/* objects.c: the snapshot's objects. They keep their identity hashes, and to the write barrier they are old.
- */
+/* objects.c: the snapshot's objects. They keep their identity hashes, and to the write barrier they
+ * are old. */
 #include "dump/snapshot.h"
 #include "heap/intern_table.h"
 #include "heap/java_string.h"

@@ -143,8 +143,8 @@ static size_t marking_budget(void)
     return marking_owed(GRACE_FOR_PAUSES) + (flags.StressGC ? STRESS_MARKING_BUDGET : FINISHING_BUDGET);
 }
 
-/* The debt is shared out over the nursery. A thread that cannot mark waits about as long as that would take.
- */
+/* The debt is shared out over the nursery. A thread that cannot mark waits about as long as that
+ * would take. */
 void collector_assist(Thread *thread, size_t allocated_bytes)
 {
     if (LIKELY(!collector.debt) || !marking.is_active)

@@ -247,8 +247,8 @@ static uint8_t *take_from_nursery(Thread *thread, size_t size)
     return block.extent.top;
 }
 
-/* The object that runs past the buffer's end is the sample, so each has a chance in proportion to its size.
- */
+/* The object that runs past the buffer's end is the sample, so each has a chance in proportion to
+ * its size. */
 static Object *sample_if_due(Thread *thread, Object *object)
 {
     ThreadHeap *heap = thread->heap;

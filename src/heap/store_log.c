@@ -12,8 +12,8 @@ static uint64_t elements_per_store(void)
 StoreLog shared_log;
 static Mutex hand_over_lock;
 
-/* Chance would now and then have a pause scan a huge array for the sake of a few stores. Threads race here.
- */
+/* Chance would now and then have a pause scan a huge array for the sake of a few stores. Threads
+ * race here. */
 static bool has_had_many_stores(const Object *array, size_t count)
 {
     Region *region = &regions[region_of(array)];

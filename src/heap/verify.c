@@ -1,5 +1,5 @@
-/* verify.c: a trace of the whole heap that shares no logic with the collector's, and checks its invariants.
- */
+/* verify.c: a trace of the whole heap that shares no logic with the collector's, and checks
+ * its invariants. */
 #include "heap/collector.h"
 #include "heap/immovable.h"
 #include "heap/marking.h"

@@ -20,8 +20,8 @@ static Slot seed(Thread *, Arguments)
     return result_long(flags.AssembleArchive ? DUMPING_SEED : 0);
 }
 
-/* The archived values are in their fields already. Those of the boot layer are taken out if it is of no use.
- */
+/* The archived values are in their fields already. Those of the boot layer are taken out if it is of
+ * no use. */
 static Slot initialize_from_archive(Thread *thread, Arguments arguments)
 {
     const Class *class = argument_class(arguments, 0);

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "jdk/thread_registry.h"
 #include "jdk/threads.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,7 @@
 /* java_vm.c: the JavaVM's function table. */
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "jdk/thread_registry.h"
 #include "jdk/threads.h"
 #include "object/agent_events.h"
 #include "object/recorder.h"

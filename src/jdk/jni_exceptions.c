@@ -1,6 +1,7 @@
 /* jni_exceptions.c: JNI's throwing and catching. */
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
 
 static jint throw_object(JNIEnv *env, jthrowable exception)
 {
@@ -43,8 +44,7 @@ static void exception_describe(JNIEnv *env)
     Handle exception = handle_new(thread, thread_take_exception(thread));
     if (!exception.slot)
         return;
-    const Object *name =
-        object_load(reference_decode(thread->head.current_thread), FIELD_OFFSET("java/lang/Thread", "name"));
+    const Object *name = java_thread_name(reference_decode(thread->head.current_thread));
     fprintf(stderr, "Exception in thread \"%s\" ", string_to_text(&arena, name));
     java_call_virtual(thread, known_method(thread, &print), VALUES({ .handle = exception }));
     thread_take_exception(thread);

@@ -42,8 +42,8 @@ static jobject new_local(JNIEnv *env, jobject object)
     return object_to_jni(thread, object_of_jni(object));
 }
 
-/* Pops the deleted slots at the top, but only this native method's: an older one's scope ends above its own.
- */
+/* Pops the deleted slots at the top, but only this native method's: an older one's scope ends above
+ * its own. */
 static void delete_local(JNIEnv *env, jobject object)
 {
     ENTER_VM(env);

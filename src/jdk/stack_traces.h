@@ -18,8 +18,8 @@ typedef VECTOR(TraceEntry) Trace;
 
 const Object *backtrace_entries(const Object *backtrace);
 
-/* Adds the visible frames from the walker's next on, and local handles that keep their classes. No safepoint.
- */
+/* Adds the visible frames from the walker's next on, and local handles that keep their classes.
+ * No safepoint. */
 void trace_record(Arena *arena, StackWalker *walker, Trace *trace);
 
 /* A StackTraceElement[], or null with an exception. */

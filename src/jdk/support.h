@@ -51,8 +51,8 @@ Attribute find_attribute(const Class *class, uint32_t attributes, const char *na
 /* The constant that an attribute such as Signature consists of, or 0. */
 uint16_t attribute_constant(const Class *class, uint32_t attributes, const char *name);
 
-/* An attribute that is a count and then rows of two-byte columns. Rows that it is too short for are left out.
- */
+/* An attribute that is a count and then rows of two-byte columns. Rows that it is too short for are
+ * left out. */
 typedef struct {
     const uint8_t *rows;
     uint32_t count;

@@ -1,5 +1,7 @@
 /* thread_dump.c: what every thread is doing, in the shape that thread-dump analysers read. */
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "jdk/thread_report.h"
 #include "jdk/threads.h"
 #include "sync/virtual_thread.h"
@@ -44,8 +46,7 @@ static void print_object(const char *prefix, Handle object, FILE *output)
 
 static const char *name_of(Arena *arena, const ThreadReport *report)
 {
-    const Object *name =
-        object_load(handle_get(report->java_thread), FIELD_OFFSET("java/lang/Thread", "name"));
+    const Object *name = java_thread_name(handle_get(report->java_thread));
     return name ? string_to_text(arena, name) : "";
 }
 
@@ -53,20 +54,19 @@ static void print_heading(const ThreadReport *report, FILE *output)
 {
     SCRATCH_ARENA(arena);
     const Object *java_thread = handle_get(report->java_thread);
-    const Object *holder = object_load(java_thread, FIELD_OFFSET("java/lang/Thread", "holder"));
     const Thread *subject = library_thread_of(java_thread);
-    int64_t id = library_thread_id(java_thread);
+    int64_t id = java_thread_id(java_thread);
     const char *doing =
         report->activity == ACTIVITY_BLOCKED ? "waiting for monitor entry" : "waiting on condition";
     fprintf(output,
             "\"%s\" #%" PRId64 " [%d]%s prio=%d os_prio=0 cpu=%.2fms tid=0x%016" PRIxPTR " nid=%d %s\n",
             name_of(&arena, report), id, subject->library->system_id, subject->is_daemon ? " daemon" : "",
-            OBJECT_FIELD(int32_t, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "priority")),
-            (double)library_thread_usage(id, USAGE_CPU_TIME) / 1e6, (uintptr_t)subject,
-            subject->library->system_id, report->activity == ACTIVITY_RUNNABLE ? "runnable" : doing);
+            *java_thread_priority_field(java_thread), (double)library_thread_usage(id, USAGE_CPU_TIME) / 1e6,
+            (uintptr_t)subject, subject->library->system_id,
+            report->activity == ACTIVITY_RUNNABLE ? "runnable" : doing);
     if (is_virtual_thread(reference_decode(subject->head.current_thread)))
         fprintf(output, "   Carrying virtual thread #%" PRId64 "\n",
-                library_thread_id(reference_decode(subject->head.current_thread)));
+                java_thread_id(reference_decode(subject->head.current_thread)));
     else
         fprintf(output, "   java.lang.Thread.State: %s\n", activity_title(report->activity));
 }

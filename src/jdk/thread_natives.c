@@ -1,6 +1,8 @@
 /* thread_natives.c: java.lang.Thread's builtins. */
 #include "base/flags.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "jdk/threads.h"
 #include "sync/monitor.h"
 #include "sync/thread_sync.h"
@@ -73,9 +75,7 @@ static Slot all_threads(Thread *thread, Arguments)
 
 static Slot set_priority(Thread *, Arguments arguments)
 {
-    Object *holder = object_load(argument_object(arguments, 0), FIELD_OFFSET("java/lang/Thread", "holder"));
-    OBJECT_FIELD(int32_t, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "priority")) =
-        argument(arguments, 1).i;
+    *java_thread_priority_field(argument_object(arguments, 0)) = argument(arguments, 1).i;
     return RESULT_VOID;
 }
 

@@ -4,6 +4,8 @@
 #include "jdk/live_frames.h"
 #include "jdk/member_names.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "jdk/threads.h"
 #include "sync/virtual_thread.h"
 
@@ -200,7 +202,7 @@ ThreadReports thread_reports_take_some(Thread *thread, Arena *arena, const Numbe
     for (const Reference *slot = thread->handle_top; slot-- != first;) {
         const Object *java_thread = reference_decode(*slot);
         ThreadReport report;
-        if ((!ids || number_map_get(ids, (uint64_t)library_thread_id(java_thread))) &&
+        if ((!ids || number_map_get(ids, (uint64_t)java_thread_id(java_thread))) &&
             take_report(thread, &owners, java_thread, &report))
             VECTOR_PUSH(arena, &reports, report);
     }

@@ -4,6 +4,8 @@
 #include "heap/footprint.h"
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "object/agent_events.h"
 #include "object/recorder.h"
 #include "sync/monitor.h"
@@ -14,15 +16,6 @@
 
 #define THREAD "java/lang/Thread"
 #define GROUP "java/lang/ThreadGroup"
-
-/* Lists a thread from Thread.start on, which is sooner than it attaches. */
-static struct {
-    Mutex lock;
-    pthread_cond_t thread_ended;
-    ThreadLibrary *newest;
-    uint32_t holding_vm_open;
-    ThreadCounts counts;
-} registry;
 
 static Handle system_group;
 static Handle main_group;
@@ -42,16 +35,6 @@ Thread *library_thread_of(const Object *java_thread)
 Handle library_system_group(void)
 {
     return system_group;
-}
-
-static Object *holder_of(const Object *java_thread)
-{
-    return object_load(java_thread, FIELD_OFFSET(THREAD, "holder"));
-}
-
-static bool *daemon_field(const Object *java_thread)
-{
-    return &OBJECT_FIELD(bool, holder_of(java_thread), FIELD_OFFSET(THREAD "$FieldHolder", "daemon"));
 }
 
 static Thread *new_thread(size_t stack_size)
@@ -83,42 +66,6 @@ static void attach(Thread *thread)
     thread->library->system_id = gettid();
 }
 
-static void enlist(Thread *thread, Object *java_thread)
-{
-    ThreadLibrary *entry = thread->library;
-    thread->is_daemon = *daemon_field(java_thread);
-    entry->holds_vm_open = !thread->is_daemon;
-    entry->object = global_handle_new(GLOBAL_STRONG, java_thread);
-    activity_set(java_thread, ACTIVITY_RUNNABLE);
-    sync_bind(java_thread, thread->sync);
-
-    HOLD(&registry.lock);
-    entry->next = registry.newest;
-    if (entry->next)
-        entry->next->previous = entry;
-    registry.newest = entry;
-    registry.holding_vm_open += entry->holds_vm_open;
-    registry.counts.daemons += thread->is_daemon;
-    registry.counts.started++;
-    if (++registry.counts.live > registry.counts.peak)
-        registry.counts.peak = registry.counts.live;
-}
-
-static void delist(Thread *thread)
-{
-    ThreadLibrary *entry = thread->library;
-    HOLD(&registry.lock);
-    *(entry->previous ? &entry->previous->next : &registry.newest) = entry->next;
-    if (entry->next)
-        entry->next->previous = entry->previous;
-    registry.counts.live--;
-    registry.counts.daemons -= thread->is_daemon;
-    registry.holding_vm_open -= entry->holds_vm_open;
-    if (entry->holds_vm_open)
-        pthread_cond_broadcast(&registry.thread_ended);
-    global_handle_release(entry->object);
-}
-
 static void become(Thread *thread, const Object *java_thread)
 {
     thread->head.current_thread = reference_encode(java_thread);
@@ -139,7 +86,7 @@ static void end_java_thread(Thread *thread, Handle self)
         SCRATCH_ARENA(arena);
         fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
                 class_external_name(&arena, object_class(second)),
-                string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
+                string_to_text(&arena, java_thread_name(handle_get(self))));
     }
     if (agents_exist)
         agents_note_thread_end(thread);
@@ -149,7 +96,7 @@ static void end_java_thread(Thread *thread, Handle self)
     monitor_exit_all(thread);
 
     monitor_enter(thread, self, LOCK_PLAIN);
-    delist(thread);
+    thread_registry_remove(thread);
     activity_set(handle_get(self), ACTIVITY_TERMINATED);
     sync_bind(handle_get(self), nullptr);
     monitor_notify_all(thread, handle_get(self));
@@ -174,8 +121,7 @@ static void *run_thread(void *argument)
     become(thread, handle_get(self));
     {
         SCRATCH_ARENA(arena);
-        prctl(PR_SET_NAME,
-              string_to_text(&arena, object_load(handle_get(self), FIELD_OFFSET(THREAD, "name"))));
+        prctl(PR_SET_NAME, string_to_text(&arena, java_thread_name(handle_get(self))));
     }
     if (agents_exist)
         agents_note_thread_start(thread);
@@ -198,16 +144,16 @@ void library_start_thread(Thread *thread, Handle java_thread)
     constexpr size_t usual_footprint = 64 * KILOBYTE;
     if (!footprint_admit(thread, usual_footprint, PURPOSE_THREAD))
         return;
-    int64_t stack_size = OBJECT_FIELD(int64_t, holder_of(handle_get(java_thread)),
-                                      FIELD_OFFSET(THREAD "$FieldHolder", "stackSize"));
+    int64_t stack_size =
+        OBJECT_FIELD(int64_t, java_thread_holder(handle_get(java_thread)), HOLDER_FIELD("stackSize"));
     Thread *started = new_thread(stack_size > 0 ? (size_t)stack_size : 0);
     if (started) {
-        enlist(started, handle_get(java_thread));
+        thread_registry_add(started, handle_get(java_thread));
         RECORD(ThreadStart, of_thread(handle_get(java_thread)),
                of_thread(reference_decode(thread->head.current_thread)));
         if (start_system_thread(thread, started))
             return;
-        delist(started);
+        thread_registry_remove(started);
         activity_set(handle_get(java_thread), ACTIVITY_NEW);
         sync_bind(handle_get(java_thread), nullptr);
         release_parts(started);
@@ -242,8 +188,8 @@ bool library_adopt_thread(Thread *thread, Handle group, const char *name, bool i
               VALUES({ .handle = self }, { .handle = group.slot ? group : main_group }, { .handle = text }));
     if (thread_has_exception(thread))
         return false;
-    *daemon_field(handle_get(self)) = is_daemon;
-    enlist(thread, handle_get(self));
+    *java_thread_daemon_field(handle_get(self)) = is_daemon;
+    thread_registry_add(thread, handle_get(self));
     if (agents_exist)
         agents_note_thread_start(thread);
     return true;
@@ -270,76 +216,6 @@ bool library_create_main_thread(Thread *thread)
     system_group = global_handle_new(GLOBAL_STRONG, handle_get(root));
     main_group = global_handle_new(GLOBAL_STRONG, handle_get(child));
     return child.slot && library_adopt_thread(thread, main_group, "main", false);
-}
-
-void library_await_last_thread(Thread *thread)
-{
-    thread_become_safe(thread);
-    pthread_mutex_lock(&registry.lock);
-    while (registry.holding_vm_open > thread->library->holds_vm_open)
-        pthread_cond_wait(&registry.thread_ended, &registry.lock);
-    pthread_mutex_unlock(&registry.lock);
-    thread_become_running(thread);
-}
-
-void library_push_platform_threads(Thread *thread)
-{
-
-    HOLD(&registry.lock);
-    for (const ThreadLibrary *entry = registry.newest; entry; entry = entry->next)
-        handle_new(thread, handle_get(entry->object));
-}
-
-Object *library_all_threads(Thread *thread)
-{
-    HANDLE_SCOPE(thread);
-    const Reference *first = thread->handle_top;
-    library_push_platform_threads(thread);
-    int32_t count = (int32_t)(thread->handle_top - first);
-    Handle array = new_object_array(thread, core.thread, count);
-    for (int32_t i = 0; array.slot && i < count; i++)
-        store_element(thread, array, i, reference_decode(first[count - 1 - i]));
-    return handle_get(array);
-}
-
-ThreadCounts library_thread_counts(void)
-{
-    HOLD(&registry.lock);
-    return registry.counts;
-}
-
-void library_reset_peak_thread_count(void)
-{
-    HOLD(&registry.lock);
-    registry.counts.peak = registry.counts.live;
-}
-
-int64_t library_thread_id(const Object *java_thread)
-{
-    return OBJECT_FIELD(int64_t, java_thread, FIELD_OFFSET(THREAD, "tid"));
-}
-
-/* The low two bits of one of Linux's CPU clocks choose what it counts. */
-static int64_t cpu_time(const Thread *subject, bool is_user_only)
-{
-    clockid_t clock = 0;
-    struct timespec time = {};
-    if (pthread_getcpuclockid(subject->system_thread, &clock) == 0)
-        clock_gettime(is_user_only ? (clock & ~3) | 1 : clock, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
-int64_t library_thread_usage(int64_t id, UsageKind kind)
-{
-    HOLD(&registry.lock);
-    const ThreadLibrary *entry = registry.newest;
-    while (entry && library_thread_id(handle_get(entry->object)) != id)
-        entry = entry->next;
-    if (!entry || !entry->system_id)
-        return entry ? 0 : -1;
-    const Thread *subject = sync_of(handle_get(entry->object))->thread;
-    return kind == USAGE_ALLOCATION ? (int64_t)heap_allocated_by(subject)
-                                    : cpu_time(subject, kind == USAGE_USER_TIME);
 }
 
 static void *run_service(void *argument)

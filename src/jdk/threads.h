@@ -36,26 +36,6 @@ Handle library_system_group(void);
 /* Reports a pending exception, ends the java.lang.Thread, and detaches and frees the Thread. */
 void library_end_thread(Thread *thread);
 
-/* Blocks until only daemons and the caller are left. */
-void library_await_last_thread(Thread *thread);
-
-/* The live platform threads, oldest first, as a Thread[]. */
-Object *library_all_threads(Thread *thread);
-
-/* Leaves one local handle for each of them, newest first. No safepoint. */
-void library_push_platform_threads(Thread *thread);
-
-int64_t library_thread_id(const Object *java_thread);
-
-typedef enum : uint8_t {
-    USAGE_CPU_TIME,
-    USAGE_USER_TIME,
-    USAGE_ALLOCATION,
-} UsageKind;
-
-/* In nanoseconds or bytes; -1 if no platform thread has that id. No safepoint. */
-int64_t library_thread_usage(int64_t id, UsageKind kind);
-
 /* Runs `body` on a new daemon thread of the system group. False if there is none to be had. */
 typedef struct {
     const char *name;
@@ -63,16 +43,6 @@ typedef struct {
 } Service;
 
 bool library_start_service(const Service *service);
-
-typedef struct {
-    uint32_t live;
-    uint32_t daemons;
-    uint32_t peak;
-    uint64_t started;
-} ThreadCounts;
-
-ThreadCounts library_thread_counts(void);
-void library_reset_peak_thread_count(void);
 
 /* Every thread's name, state and stack, as SIGQUIT prints them. */
 void library_print_threads(Thread *thread, bool with_synchronizers, FILE *output);

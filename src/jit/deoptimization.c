@@ -50,73 +50,12 @@ static ElidedLocks read_elided_locks(Arena *arena, const InstalledCode *code, co
     uint32_t list = code_is_optimized(code) ? code_site_details(code, site).lock_list : 0;
     if (!list)
         return locks;
-    StreamReader reader = stream_at(code, code->virtual_objects.items[list - 1]);
-    stream_read(&reader);
-    stream_read(&reader);
-    for (uint32_t count = stream_read(&reader); count > 0; count--) {
-        LockFlags lock_flags = (LockFlags)stream_read(&reader);
-        stream_read(&reader);
-        VECTOR_PUSH(arena, &locks, { stream_read_location(&reader), lock_flags });
+    InstalledVirtual held = code_virtual_object(code, list - 1);
+    for (uint32_t i = 0; i < held.field_count; i++) {
+        VirtualField lock = stream_read_field(&held.fields);
+        VECTOR_PUSH(arena, &locks, { lock.value, (LockFlags)lock.offset });
     }
     return locks;
-}
-
-static Slot value_at(const Rebuilder *rebuilder, Location location);
-
-/* `reader` is at the count of fields, which is one. */
-static const Object *make_box(const Rebuilder *rebuilder, const Class *class, StreamReader reader)
-{
-    stream_read(&reader);
-    stream_read(&reader);
-    Kind kind = (Kind)stream_read(&reader);
-    Slot value = value_at(rebuilder, stream_read_location(&reader));
-    const Object *box = cached_box(class, kind == KIND_LONG ? value.j : value.i);
-    return box ? box : heap_new_instance(rebuilder->thread, class);
-}
-
-/* A mask's lanes are all ones or zero, and become booleans. */
-static const Object *make_vector(const Rebuilder *rebuilder, const Class *class, StreamReader reader,
-                                 int32_t length)
-{
-    Thread *thread = rebuilder->thread;
-    stream_read(&reader);
-    stream_read(&reader);
-    Kind lane = (Kind)stream_read(&reader);
-    Location location = stream_read_location(&reader);
-    Kind element = length & 1 ? KIND_BOOLEAN : lane;
-    uint32_t count = (uint32_t)-length / 2 * 2 / kind_size(lane);
-    Handle payload = handle_new(thread, heap_new_array(thread, core.array[element], (int32_t)count));
-    Object *object = payload.slot ? heap_new_instance(thread, class) : nullptr;
-    if (!object)
-        return nullptr;
-    const uint8_t *lanes = (const uint8_t *)frame_place(&thread->head.top, location.where, location.value);
-    uint8_t *elements = (uint8_t *)handle_get(payload) + array_base_offset(element);
-    for (size_t i = 0; i < (size_t)count * kind_size(element); i++)
-        elements[i] = element == KIND_BOOLEAN ? lanes[i * kind_size(lane)] & 1 : lanes[i];
-    heap_store(thread, object, VECTOR_PAYLOAD_OFFSET, handle_get(payload));
-    return object;
-}
-
-/* Allocates the object at a location, if it is virtual, and those that it refers to. */
-static void allocate_virtual(Rebuilder *rebuilder, Location location)
-{
-    Thread *thread = rebuilder->thread;
-    if (location.where != LOCATION_VIRTUAL || rebuilder->virtual_objects[location.value].slot ||
-        thread_has_exception(thread))
-        return;
-    StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[location.value]);
-    const Class *class = FROM_LOW_ADDRESS(const Class, stream_read(&reader));
-    int32_t length = (int32_t)stream_read(&reader);
-    const Object *object = length == BOX_LENGTH           ? make_box(rebuilder, class, reader)
-                           : length <= VECTOR_BOX_LENGTHS ? make_vector(rebuilder, class, reader, length)
-                           : class_is_array(class)        ? heap_new_array(thread, class, length)
-                                                          : heap_new_instance(thread, class);
-    rebuilder->virtual_objects[location.value] = handle_new(thread, object);
-    for (uint32_t count = stream_read(&reader); count > 0; count--) {
-        stream_read(&reader);
-        stream_read(&reader);
-        allocate_virtual(rebuilder, stream_read_location(&reader));
-    }
 }
 
 static Slot value_at(const Rebuilder *rebuilder, Location location)
@@ -137,21 +76,70 @@ static Slot value_at(const Rebuilder *rebuilder, Location location)
     }
 }
 
+static const Object *make_box(const Rebuilder *rebuilder, InstalledVirtual box)
+{
+    VirtualField field = stream_read_field(&box.fields);
+    Slot value = value_at(rebuilder, field.value);
+    const Object *cached = cached_box(box.class, field.kind == KIND_LONG ? value.j : value.i);
+    return cached ? cached : heap_new_instance(rebuilder->thread, box.class);
+}
+
+/* A mask's lanes are all ones or zero, and become booleans. */
+static const Object *make_vector(Thread *thread, InstalledVirtual vector)
+{
+    VirtualField field = stream_read_field(&vector.fields);
+    Kind lane = field.kind;
+    Location location = field.value;
+    Kind element = vector.length & 1 ? KIND_BOOLEAN : lane;
+    uint32_t count = (uint32_t)-vector.length / 2 * 2 / kind_size(lane);
+    Handle payload = handle_new(thread, heap_new_array(thread, core.array[element], (int32_t)count));
+    Object *object = payload.slot ? heap_new_instance(thread, vector.class) : nullptr;
+    if (!object)
+        return nullptr;
+    const uint8_t *lanes = (const uint8_t *)frame_place(&thread->head.top, location.where, location.value);
+    uint8_t *elements = (uint8_t *)handle_get(payload) + array_base_offset(element);
+    for (size_t i = 0; i < (size_t)count * kind_size(element); i++)
+        elements[i] = element == KIND_BOOLEAN ? lanes[i * kind_size(lane)] & 1 : lanes[i];
+    heap_store(thread, object, VECTOR_PAYLOAD_OFFSET, handle_get(payload));
+    return object;
+}
+
+static const Object *make_object(const Rebuilder *rebuilder, InstalledVirtual object)
+{
+    if (object.length == BOX_LENGTH)
+        return make_box(rebuilder, object);
+    if (object.length <= VECTOR_BOX_LENGTHS)
+        return make_vector(rebuilder->thread, object);
+    return class_is_array(object.class) ? heap_new_array(rebuilder->thread, object.class, object.length)
+                                        : heap_new_instance(rebuilder->thread, object.class);
+}
+
+/* Allocates the object at a location, if it is virtual, and those that it refers to. */
+static void allocate_virtual(Rebuilder *rebuilder, Location location)
+{
+    Thread *thread = rebuilder->thread;
+    if (location.where != LOCATION_VIRTUAL || rebuilder->virtual_objects[location.value].slot ||
+        thread_has_exception(thread))
+        return;
+    InstalledVirtual object = code_virtual_object(rebuilder->code, (uint32_t)location.value);
+    rebuilder->virtual_objects[location.value] = handle_new(thread, make_object(rebuilder, object));
+    for (uint32_t i = 0; i < object.field_count; i++)
+        allocate_virtual(rebuilder, stream_read_field(&object.fields).value);
+}
+
 static void fill_virtual(const Rebuilder *rebuilder, uint32_t index)
 {
     Object *object = handle_get(rebuilder->virtual_objects[index]);
-    StreamReader reader = stream_at(rebuilder->code, rebuilder->code->virtual_objects.items[index]);
-    stream_read(&reader);
-    if ((int32_t)stream_read(&reader) <= VECTOR_BOX_LENGTHS)
+    InstalledVirtual description = code_virtual_object(rebuilder->code, index);
+    if (description.length <= VECTOR_BOX_LENGTHS)
         return;
-    for (uint32_t count = stream_read(&reader); count > 0; count--) {
-        uint32_t offset = stream_read(&reader);
-        Kind kind = (Kind)stream_read(&reader);
-        Slot value = value_at(rebuilder, stream_read_location(&reader));
-        if (kind == KIND_REFERENCE)
-            heap_store(rebuilder->thread, object, offset, reference_decode(value.reference));
+    for (uint32_t i = 0; i < description.field_count; i++) {
+        VirtualField field = stream_read_field(&description.fields);
+        Slot value = value_at(rebuilder, field.value);
+        if (field.kind == KIND_REFERENCE)
+            heap_store(rebuilder->thread, object, field.offset, reference_decode(value.reference));
         else
-            memcpy((uint8_t *)object + offset, &value, kind_size(kind));
+            memcpy((uint8_t *)object + field.offset, &value, kind_size(field.kind));
     }
 }
 
@@ -247,8 +235,8 @@ static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, c
 
 /* ---- Any frame ---- */
 
-/* Leaves the top frame at the site's bytecode, with the operands that the site has. No exception is pending.
- */
+/* Leaves the top frame at the site's bytecode, with the operands that the site has. No exception
+ * is pending. */
 static bool make_interpreted(Thread *thread, const InstalledCode *code, const InstalledSite *site)
 {
     if (code_is_optimized(code))

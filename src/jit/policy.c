@@ -191,8 +191,8 @@ static bool awaits_optimizer(const MethodTiering *tiering)
            (level == PROFILING_LEVEL || !can_compile(tiering));
 }
 
-/* Code that starts at the method's entry knows more than a loop version, so that is not relied on for long.
- */
+/* Code that starts at the method's entry knows more than a loop version, so that is not relied on
+ * for long. */
 static uint32_t calls_with_loops(const Step *step)
 {
     constexpr uint32_t HASTE = 32;

@@ -223,8 +223,8 @@ static jvmtiError switch_thread_events(const Environment *environment, jthread g
     return JVMTI_ERROR_NONE;
 }
 
-/* Threads hear of these through agent_events alone, so they can be switched from anywhere, even in a pause.
- */
+/* Threads hear of these through agent_events alone, so they can be switched from anywhere, even in
+ * a pause. */
 constexpr EventSet PLAIN_EVENTS = ~(EVENT_BIT(SINGLE_STEP) | EVENT_BIT(METHOD_ENTRY) |
                                     EVENT_BIT(METHOD_EXIT) | EVENT_BIT(FRAME_POP) | WATCH_EVENTS);
 

@@ -5,8 +5,8 @@
 
 #include <jni.h>
 
-/* From the options. `name` is a path, or else a library's name without "lib" and ".so". The texts must last.
- */
+/* From the options. `name` is a path, or else a library's name without "lib" and ".so". The texts
+ * must last. */
 void agents_add(const char *name, bool is_path, const char *options);
 
 /* Before the VM starts: calls each one's Agent_OnLoad. Returns a complaint, or null. */

@@ -1,5 +1,5 @@
-/* heap_walks.c: showing agents the heap's objects and references, in a pause. Only reachable ones are shown.
- */
+/* heap_walks.c: showing agents the heap's objects and references, in a pause. Only reachable ones
+ * are shown. */
 #include "base/number_map.h"
 #include "heap/immovable.h"
 #include "heap/references.h"

@@ -19,8 +19,8 @@ typedef struct {
 int64_t object_table_get(ObjectTable *table, const Object *object);
 void object_table_put(Thread *thread, ObjectTable *table, Object *object, int64_t value);
 
-/* With the table locked. Shows the dead objects' entries too, as null. The visitor returns the value to keep.
- */
+/* With the table locked. Shows the dead objects' entries too, as null. The visitor returns the value
+ * to keep. */
 typedef struct EntryVisitor {
     int64_t (*visit)(struct EntryVisitor *visitor, Object *object, int64_t value);
 } EntryVisitor;

@@ -1,5 +1,5 @@
-/* raw_monitors.c: agents' own locks. They work on any thread and in any phase. A wait is never interrupted.
- */
+/* raw_monitors.c: agents' own locks. They work on any thread and in any phase. A wait is
+ * never interrupted. */
 #include "jvmti/environment.h"
 
 #include <time.h>

@@ -1,4 +1,5 @@
 /* thread_control.c: suspending, stopping and starting threads, and their local storage. */
+#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 #include "jvmti/agent_threads.h"
 #include "sync/thread_sync.h"
@@ -133,9 +134,8 @@ static jvmtiError run_agent_thread(jvmtiEnv *env, jthread given, jvmtiStartFunct
     state->function = function;
     state->env = env;
     state->argument = argument;
-    Object *holder = object_load(java_thread, FIELD_OFFSET("java/lang/Thread", "holder"));
-    OBJECT_FIELD(bool, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "daemon")) = true;
-    OBJECT_FIELD(jint, holder, FIELD_OFFSET("java/lang/Thread$FieldHolder", "priority")) = priority;
+    *java_thread_daemon_field(java_thread) = true;
+    *java_thread_priority_field(java_thread) = priority;
     library_start_thread(thread, handle_of_jni(given));
     return thread_take_exception(thread) ? JVMTI_ERROR_OUT_OF_MEMORY : JVMTI_ERROR_NONE;
 }

@@ -1,11 +1,12 @@
 /* thread_facts.c: threads' names, groups, states, monitors and processor time. */
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "jdk/thread_report.h"
 #include "jdk/threads.h"
 #include "jvmti/agent_threads.h"
 #include "sync/virtual_thread.h"
 
 #define THREAD "java/lang/Thread"
-#define HOLDER "java/lang/Thread$FieldHolder"
 #define GROUP "java/lang/ThreadGroup"
 
 static KnownClass group_class = KNOWN_CLASS(GROUP);
@@ -14,11 +15,6 @@ static char *text_of(const Object *string)
 {
     SCRATCH_ARENA(arena);
     return strdup(string ? string_to_text(&arena, string) : "");
-}
-
-static Object *holder_of(const Object *java_thread)
-{
-    return object_load(java_thread, FIELD_OFFSET(THREAD, "holder"));
 }
 
 static jvmtiError get_current(jvmtiEnv *, jthread *result)
@@ -61,20 +57,18 @@ static jvmtiError get_info(jvmtiEnv *, jthread given, jvmtiThreadInfo *info)
     Handle java_thread;
     TRY(agent_find_thread(thread, given, &java_thread));
     const Object *object = handle_get(java_thread);
-    const Object *holder = holder_of(object);
+    bool is_platform = java_thread_holder(object);
     *info = (jvmtiThreadInfo){
-        .name = text_of(object_load(object, FIELD_OFFSET(THREAD, "name"))),
-        .priority = holder ? OBJECT_FIELD(jint, holder, FIELD_OFFSET(HOLDER, "priority"))
-                           : JVMTI_THREAD_NORM_PRIORITY,
-        .is_daemon = !holder || OBJECT_FIELD(bool, holder, FIELD_OFFSET(HOLDER, "daemon")),
+        .name = text_of(java_thread_name(object)),
+        .priority = is_platform ? *java_thread_priority_field(object) : JVMTI_THREAD_NORM_PRIORITY,
+        .is_daemon = !is_platform || *java_thread_daemon_field(object),
         .context_class_loader =
-            object_to_jni(thread, object_load(object, FIELD_OFFSET(THREAD, "contextClassLoader"))),
+            object_to_jni(thread, object_load(object, THREAD_FIELD("contextClassLoader"))),
     };
     if (subject_thread_state(thread, handle_get(java_thread)) & JVMTI_THREAD_STATE_TERMINATED)
         return JVMTI_ERROR_NONE;
-    Value group = { .handle = handle_new(thread, holder ? object_load(holder, FIELD_OFFSET(HOLDER, "group"))
-                                                        : nullptr) };
-    if (!holder)
+    Value group = { .handle = handle_new(thread, is_platform ? java_thread_group(object) : nullptr) };
+    if (!is_platform)
         TRY(agent_call(thread, &virtual_group, nullptr, &group));
     info->thread_group = handle_to_jni(group.handle);
     return JVMTI_ERROR_NONE;
@@ -121,8 +115,7 @@ static jvmtiError get_children(jvmtiEnv *, jthreadGroup group, jint *thread_coun
     library_push_platform_threads(thread);
     first = thread->handle_top;
     for (const Reference *slot = first; slot-- != all;) {
-        if (object_load(holder_of(reference_decode(*slot)), FIELD_OFFSET(HOLDER, "group")) ==
-            object_of_jni(group))
+        if (java_thread_group(reference_decode(*slot)) == object_of_jni(group))
             handle_new(thread, reference_decode(*slot));
     }
     return agent_give_handles(thread, first, thread_count, threads);
@@ -244,7 +237,7 @@ static jvmtiError get_time_of(jvmtiEnv *, jthread given, jlong *nanoseconds)
     Handle java_thread;
     TRY(agent_find_thread(thread, given, &java_thread));
     REQUIRE(!is_virtual_thread(handle_get(java_thread)), UNSUPPORTED_OPERATION);
-    *nanoseconds = library_thread_usage(library_thread_id(handle_get(java_thread)), USAGE_CPU_TIME);
+    *nanoseconds = library_thread_usage(java_thread_id(handle_get(java_thread)), USAGE_CPU_TIME);
     return *nanoseconds < 0 ? JVMTI_ERROR_THREAD_NOT_ALIVE : JVMTI_ERROR_NONE;
 }
 

@@ -15,8 +15,8 @@ bool assembly_run(const Assembly *assembly);
 /* Says why if it fails. */
 bool assembly_write_profile(const char *path, const Training *training);
 
-/* A run compiles nothing that its archive has, so what it learned is added to the profile beside the archive.
- */
+/* A run compiles nothing that its archive has, so what it learned is added to the profile beside
+ * the archive. */
 void assembly_renew(Arena *arena, const char *archive_path, Training training);
 
 const char *default_archive_path(Arena *arena);

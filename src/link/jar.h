@@ -1,5 +1,5 @@
-/* jar.h: finding and reading the classes of a jar whose central directory the library has read and checked.
- */
+/* jar.h: finding and reading the classes of a jar whose central directory the library has read
+ * and checked. */
 #pragma once
 
 #include "base/bytes.h"

@@ -13,8 +13,8 @@ Method *snapshot_set_up_method(const Class *class);
 bool snapshot_set_up_classes(Thread *thread);
 bool snapshot_initialize_classes(Thread *thread);
 
-/* For options that ask for other modules: leaves java.base's classes in a module that is yet to be defined.
- */
+/* For options that ask for other modules: leaves java.base's classes in a module that is yet to
+ * be defined. */
 void snapshot_forget_modules(void);
 bool snapshot_has_modules(void);
 

@@ -9,8 +9,8 @@
 #include "link/versions.h"
 #include "object/recorder.h"
 
-/* Unloadable classes may grow by this much, and by half, before the next marking is started for their sake.
- */
+/* Unloadable classes may grow by this much, and by half, before the next marking is started for
+ * their sake. */
 constexpr size_t LEAST_GROWTH = 4 * MEGABYTE;
 
 static _Atomic size_t bytes_at_next_marking = LEAST_GROWTH;

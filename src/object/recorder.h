@@ -77,8 +77,8 @@ void recorder_commit(RecordedEvent event, int64_t start, int64_t end, const Datu
 /* How events name the calling thread, or the virtual thread that it carries. */
 int64_t recorder_thread_id(Thread *thread);
 
-/* In the slow path of allocation, once the object has its header. `plot_size` is 0 unless a plot was taken.
- */
+/* In the slow path of allocation, once the object has its header. `plot_size` is 0 unless a plot
+ * was taken. */
 void recorder_note_allocation(Thread *thread, const Class *class, size_t size, size_t plot_size);
 
 static inline bool recorder_wants_allocations(void)

@@ -1,40 +1,20 @@
-/*
- * white_box.c: the methods of the JDK test library's WhiteBox that control the compilers and the collector.
- * Any other is left unbound, and so throws UnsatisfiedLinkError with its name.
- */
+/* compilers.c: WhiteBox's methods that compile, query and deoptimize, and those for directives. */
 #include "base/flags.h"
 #include "code/stack_walker.h"
-#include "heap/collector.h"
-#include "jdk/boxing.h"
 #include "jdk/reflection.h"
-#include "jdk/support.h"
+#include "jdk/white_box/white_box.h"
 #include "jit/control/commands.h"
 #include "jit/control/control.h"
 #include "jit/control/directives.h"
 #include "jit/policy.h"
-#include "jit/processor.h"
 #include "jit/queue.h"
 #include "jit/retirement.h"
 #include "jit/routine_stubs.h"
 #include "jit/tiering.h"
 #include "link/resolve.h"
 
-#include <stdlib.h>
-
-#define WHITE_BOX "jdk/test/whitebox/WhiteBox"
-
 constexpr int32_t ANY_LEVEL = -1;
 constexpr uint8_t ALL_LEVELS = BASELINE_LEVELS | 1 << OPTIMIZED_LEVEL;
-
-/* The class's initializer calls this, so that without the flag nothing else of it can be reached. */
-static Slot register_natives(Thread *thread, Arguments)
-{
-    if (!flags.WhiteBoxAPI)
-        throw_new(thread, EXCEPTION_UNSATISFIED_LINK,
-                  "'void jdk.test.whitebox.WhiteBox.registerNatives()' needs -XX:+UnlockDiagnosticVMOptions "
-                  "-XX:+WhiteBoxAPI");
-    return RESULT_VOID;
-}
 
 /* Null with an exception. */
 static MethodBody *prepare_body(Thread *thread, Method *method)
@@ -306,13 +286,6 @@ static Slot is_frame_deoptimized(Thread *thread, Arguments arguments)
 
 /* ---- Commands and directives ---- */
 
-/* Null with an exception. */
-static const char *argument_text(Thread *thread, Arena *arena, Arguments arguments, int32_t slot)
-{
-    const Object *string = argument_object(arguments, slot);
-    return require_object(thread, string) ? string_to_text(arena, string) : nullptr;
-}
-
 static Slot add_directive(Thread *thread, Arguments arguments)
 {
     SCRATCH_ARENA(arena);
@@ -347,116 +320,8 @@ static Slot prints_assembly(Thread *thread, Arguments arguments)
                                     control_is_on(body->method, level, OPTION_PRINT, flags.PrintAssembly)));
 }
 
-/* ---- Flags ---- */
-
-static Slot get_flag(Thread *thread, Arguments arguments, FlagType type)
-{
-    SCRATCH_ARENA(arena);
-    const char *name = argument_text(thread, &arena, arguments, 1);
-    FlagView view;
-    if (!name || !flags_find(&arena, name, &view) ||
-        (view.type == FLAG_TYPE_LIST ? FLAG_TYPE_TEXT : view.type) != type)
-        return RESULT_VOID;
-    if (type == FLAG_TYPE_TEXT)
-        return result_object(string_from_text(thread, view.value));
-    if (type == FLAG_TYPE_BOOLEAN)
-        return result_object(value_box(thread, KIND_BOOLEAN, (Value){ .i = *view.value == 't' }));
-    if (type == FLAG_TYPE_REAL)
-        return result_object(value_box(thread, KIND_DOUBLE, (Value){ .d = strtod(view.value, nullptr) }));
-    return result_object(value_box(thread, KIND_LONG, (Value){ .j = strtoll(view.value, nullptr, 10) }));
-}
-
-#define FLAG_GETTER(name, TYPE)                               \
-    static Slot name(Thread *thread, Arguments arguments)     \
-    {                                                         \
-        return get_flag(thread, arguments, FLAG_TYPE_##TYPE); \
-    }
-FLAG_GETTER(get_boolean_flag, BOOLEAN)
-FLAG_GETTER(get_integer_flag, INTEGER)
-FLAG_GETTER(get_size_flag, SIZE)
-FLAG_GETTER(get_real_flag, REAL)
-FLAG_GETTER(get_text_flag, TEXT)
-
-static Slot is_default_flag(Thread *thread, Arguments arguments)
-{
-    SCRATCH_ARENA(arena);
-    const char *name = argument_text(thread, &arena, arguments, 1);
-    return result_int(name && !flags_was_given(name));
-}
-
-static Slot cpu_features(Thread *thread, Arguments)
-{
-    SCRATCH_ARENA(arena);
-    const char *text = "sse, sse2";
-    for (CpuFeature feature = 0; feature < CPU_FEATURE_COUNT; feature++) {
-        if (cpu_features_in_use() >> feature & 1)
-            text = arena_format(&arena, "%s, %s", text, cpu_feature_names[feature]);
-    }
-    return result_object(string_from_text(thread, text));
-}
-
-/* ---- The heap ---- */
-
-static Slot collect(Thread *thread, CollectionEffort effort)
-{
-    pause_begin(thread);
-    collector_run(effort, CAUSE_WHITE_BOX);
-    collector_end_pause(thread);
-    return RESULT_VOID;
-}
-
-static Slot collect_young(Thread *thread, Arguments)
-{
-    return collect(thread, EFFORT_YOUNG);
-}
-
-/* As on HotSpot, this clears soft references. */
-static Slot collect_all(Thread *thread, Arguments)
-{
-    return collect(thread, EFFORT_LAST_RESORT);
-}
-
-static Slot is_old(Thread *thread, Arguments arguments)
-{
-    const Object *object = argument_object(arguments, 1);
-    return result_int(require_object(thread, object) &&
-                      generation_of(reference_encode(object)) != GENERATION_YOUNG);
-}
-
-static Slot size_of_object(Thread *thread, Arguments arguments)
-{
-    const Object *object = argument_object(arguments, 1);
-    return result_long(require_object(thread, object) ? (int64_t)object_size(object) : 0);
-}
-
-static Slot address_of_object(Thread *, Arguments arguments)
-{
-    return result_long((intptr_t)argument_object(arguments, 1));
-}
-
-static Slot reference_size(Thread *, Arguments)
-{
-    return result_int(sizeof(Reference));
-}
-
-static Slot page_size(Thread *, Arguments)
-{
-    return result_int(PAGE_BYTES);
-}
-
-static Slot count_live_classes(Thread *thread, Arguments arguments)
-{
-    SCRATCH_ARENA(arena);
-    const char *name = argument_text(thread, &arena, arguments, 1);
-    int32_t count = 0;
-    for (const Class *class = newest_class; name && class; class = class->next_loaded)
-        count += symbol_is(class->name, name);
-    return result_int(count);
-}
-
 // clang-format off
-BUILTINS(white_box_builtins, WHITE_BOX,
-    { "registerNatives", nullptr, register_natives },
+BUILTINS(white_box_compiler_builtins, WHITE_BOX,
     { "isMethodCompiled0", nullptr, is_compiled },
     { "getMethodCompilationLevel0", nullptr, compilation_level },
     { "getMethodEntryBci0", nullptr, entry_bci },
@@ -484,28 +349,5 @@ BUILTINS(white_box_builtins, WHITE_BOX,
     { "addCompilerDirective", nullptr, add_directive },
     { "removeCompilerDirective", nullptr, remove_directives },
     { "matchesMethod", nullptr, matches_method },
-    { "shouldPrintAssembly", nullptr, prints_assembly },
-    { "getBooleanVMFlag", nullptr, get_boolean_flag },
-    { "getIntVMFlag", nullptr, get_integer_flag },
-    { "getUintVMFlag", nullptr, get_integer_flag },
-    { "getIntxVMFlag", nullptr, get_integer_flag },
-    { "getUintxVMFlag", nullptr, get_integer_flag },
-    { "getUint64VMFlag", nullptr, get_size_flag },
-    { "getSizeTVMFlag", nullptr, get_size_flag },
-    { "getDoubleVMFlag", nullptr, get_real_flag },
-    { "getStringVMFlag", nullptr, get_text_flag },
-    { "isDefaultVMFlag", nullptr, is_default_flag },
-    { "getCPUFeatures", nullptr, cpu_features },
-    { "youngGC", nullptr, collect_young },
-    { "fullGC", nullptr, collect_all },
-    { "isGCSupported", nullptr, builtin_zero }, /* these ask about HotSpot's collectors */
-    { "isGCSelected", nullptr, builtin_zero },
-    { "isGCSelectedErgonomically", nullptr, builtin_true },
-    { "supportsConcurrentGCBreakpoints", nullptr, builtin_zero },
-    { "isObjectInOldGen0", nullptr, is_old },
-    { "getObjectSize0", nullptr, size_of_object },
-    { "getObjectAddress0", nullptr, address_of_object },
-    { "getHeapOopSize", nullptr, reference_size },
-    { "getVMPageSize", nullptr, page_size },
-    { "countAliveClasses0", nullptr, count_live_classes });
+    { "shouldPrintAssembly", nullptr, prints_assembly });
 // clang-format on

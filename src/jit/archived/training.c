@@ -80,8 +80,8 @@ void training_add_compilations(Arena *arena, Training *training)
     }
 }
 
-/* Seeds, identity hashes, times and addresses. A wrong guess costs a load, or a compilation in a later run.
- */
+/* Seeds, identity hashes, times and addresses. A wrong guess costs a load, or a compilation in a
+ * later run. */
 bool training_value_may_vary(const Field *field, Constant value)
 {
     if (field->kind == KIND_BOOLEAN)

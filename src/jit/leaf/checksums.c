@@ -112,8 +112,8 @@ WIDE static uint32_t update_adler(uint32_t adler, const uint8_t *bytes, size_t c
     return sum_of_sums % modulus << 16 | sum % modulus;
 }
 
-/* `count` is an expression in `from` and `extent`, which is a length for some classes and an end for others.
- */
+/* `count` is an expression in `from` and `extent`, which is a length for some classes and an end
+ * for others. */
 #define CHECKSUM(name, update, count)                                                                  \
     LEAF(, LeafResult, name##_of_array, uint32_t value, Reference array, int32_t from, int32_t extent) \
     {                                                                                                  \

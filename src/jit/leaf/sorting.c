@@ -17,8 +17,8 @@ static Sort *sort;
 static Partition *partition;
 static uint32_t widest_element;
 
-/* Its AVX2 code has only four-byte elements. AMD's first processors with AVX-512 compress vectors too slowly.
- */
+/* Its AVX2 code has only four-byte elements. AMD's first processors with AVX-512 compress vectors
+ * too slowly. */
 static bool load_library(void)
 {
     __builtin_cpu_init();

@@ -1,5 +1,5 @@
-/* concatenation.c: a method that measures the parts of a string, and then fills an array of just that size.
- */
+/* concatenation.c: a method that measures the parts of a string, and then fills an array of just
+ * that size. */
 #include "classfile/descriptor.h"
 #include "heap/java_string.h"
 #include "link/spin/spinner.h"

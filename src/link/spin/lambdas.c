@@ -1,5 +1,5 @@
-/* lambdas.c: the class behind a lambda or a method reference. Reflection sees what the library's would show.
- */
+/* lambdas.c: the class behind a lambda or a method reference. Reflection sees what the library's
+ * would show. */
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
 #include "link/method_handles.h"

@@ -1,5 +1,5 @@
-/* spinner.h: writing one hidden class. Its code is not verified, and its constants are resolved beforehand.
- */
+/* spinner.h: writing one hidden class. Its code is not verified, and its constants are
+ * resolved beforehand. */
 #pragma once
 
 #include "base/bytes.h"
@@ -45,8 +45,8 @@ typedef struct {
     uint32_t slots;
 } Signature;
 
-/* As `viewer`'s loader sees them. False, perhaps with an exception, if one is absent or there are too many.
- */
+/* As `viewer`'s loader sees them. False, perhaps with an exception, if one is absent or there are
+ * too many. */
 bool signature_load(Thread *thread, const Class *viewer, const Symbol *descriptor, Signature *signature);
 
 /* The index of a static argument, or 0 if there is none there with this tag. */

@@ -1,5 +1,5 @@
-/* post_mortem.h: where `reprise core` starts, in the memory of a VM that is gone. It finds this by its mark.
- */
+/* post_mortem.h: where `reprise core` starts, in the memory of a VM that is gone. It finds this by
+ * its mark. */
 #pragma once
 
 #include "jit/replay_data.h"

@@ -1,84 +1,28 @@
-/*
- * memory.c: the memory pools and collectors of java.lang.management. They have G1's names,
- * because monitoring tools choose what to show by name. A thread delivers notifications, once any is wanted.
- */
+#include "observe/management/memory.h"
+
 #include "base/flags.h"
 #include "jdk/support.h"
-#include "jdk/threads.h"
-#include "sync/thread_sync.h"
 
-#define USAGE "java/lang/management/MemoryUsage"
 #define HELPER "sun/management/ManagementFactoryHelper"
-#define COLLECTOR "com/sun/management/internal/GarbageCollectorExtImpl"
-#define BUILDER "com/sun/management/internal/GcInfoBuilder"
-#define GC_INFO "com/sun/management/GcInfo"
-#define SENSOR "sun/management/Sensor"
 
 constexpr int64_t UNDEFINED = -1;
 
-/* How far the notifications may lag before some are dropped. */
-constexpr uint64_t HISTORY_LENGTH = 32;
-
-typedef enum : uint8_t {
-    POOL_EDEN,
-    POOL_SURVIVORS,
-    POOL_OLD,
-    POOL_METADATA,
-    POOL_CODE,
-    POOL_COUNT,
-} PoolIndex;
-
-typedef struct {
-    int64_t used;
-    int64_t committed;
-    int64_t limit;
-} Usage;
-
-typedef struct {
-    Handle sensor; /* global */
-    int64_t level; /* zero is off */
-    bool is_exceeded;
-} Threshold;
-
-typedef struct {
-    const char *name;
-    Handle bean; /* global */
-    Usage peak;
-    Threshold at_any_time;
-    Threshold after_collection;
-} Pool;
-
-typedef struct {
-    const char *name;
-    const char *action; /* null unless it is a collector */
-    PoolIndex first_pool;
-    PoolIndex last_pool;
-    Handle bean; /* global */
-    bool notifies;
-} Manager;
-
-static Pool pools[POOL_COUNT] = {
+Pool memory_pools[POOL_COUNT] = {
     { .name = "G1 Eden Space" }, { .name = "G1 Survivor Space" }, { .name = "G1 Old Gen" },
     { .name = "Metaspace" },     { .name = "CodeCache" },
 };
 
 /* The collectors come first, by CollectionKind. */
-static Manager managers[] = {
+Manager memory_managers[MANAGER_COUNT] = {
     { "G1 Young Generation", "end of minor GC", POOL_EDEN, POOL_OLD, {}, false },
     { "G1 Old Generation", "end of major GC", POOL_EDEN, POOL_OLD, {}, false },
     { "Metaspace Manager", nullptr, POOL_METADATA, POOL_METADATA, {}, false },
     { "CodeCacheManager", nullptr, POOL_CODE, POOL_CODE, {}, false },
 };
 
-/* Written only in a pause. */
-static struct {
-    CollectionRecord recent[HISTORY_LENGTH];
-    uint64_t count;
-    CollectionRecord last[COLLECTION_KIND_COUNT];
-} history;
+CollectionHistory collection_history;
 
 static Mutex beans_lock;
-static ThreadSync *_Atomic notifier;
 
 /* ---- Usage ---- */
 
@@ -87,7 +31,7 @@ static Usage account_usage(size_t bytes, size_t limit)
     return (Usage){ (int64_t)bytes, (int64_t)bytes, limit >= bytes ? (int64_t)limit : UNDEFINED };
 }
 
-static Usage pool_usage(PoolIndex pool, HeapUsage heap)
+Usage pool_usage(PoolIndex pool, HeapUsage heap)
 {
     int64_t old = (int64_t)(heap.used - heap.young);
     int64_t spare = (int64_t)(heap.capacity - heap.used);
@@ -111,21 +55,21 @@ static void note_peaks(HeapUsage heap)
 {
     for (PoolIndex pool = 0; pool < POOL_COUNT; pool++) {
         Usage usage = pool_usage(pool, heap);
-        if (usage.used >= pools[pool].peak.used)
-            pools[pool].peak = usage;
+        if (usage.used >= memory_pools[pool].peak.used)
+            memory_pools[pool].peak = usage;
     }
 }
 
 void management_note_collection(const CollectionRecord *record)
 {
-    history.recent[history.count++ % HISTORY_LENGTH] = history.last[record->kind] = *record;
+    collection_history.recent[collection_history.count++ % HISTORY_LENGTH] =
+        collection_history.last[record->kind] = *record;
     note_peaks(record->before);
     note_peaks(record->after);
-    if (notifier)
-        sync_wake(notifier);
+    notifications_wake();
 }
 
-static Handle new_usage(Thread *thread, Usage usage)
+Handle new_usage(Thread *thread, Usage usage)
 {
     static KnownMethod constructor = KNOWN_METHOD(USAGE, "<init>", "(JJJJ)V");
     return java_construct(
@@ -163,7 +107,7 @@ static Object *pool_bean(Thread *thread, PoolIndex index)
 {
     static KnownMethod create = KNOWN_METHOD(
         HELPER, "createMemoryPool", "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;");
-    Pool *pool = &pools[index];
+    Pool *pool = &memory_pools[index];
     Handle name = pool->bean.slot ? (Handle){} : handle_new(thread, string_from_text(thread, pool->name));
     if (!name.slot)
         return handle_get(pool->bean);
@@ -195,21 +139,21 @@ static Object *manager_bean(Thread *thread, Manager *manager)
                      : nullptr;
 }
 
-static PoolIndex pool_argument(Arguments arguments)
+PoolIndex pool_argument(Arguments arguments)
 {
     PoolIndex index = 0;
-    while (index < POOL_COUNT - 1 && handle_get(pools[index].bean) != argument_object(arguments, 0))
+    while (index < POOL_COUNT - 1 && handle_get(memory_pools[index].bean) != argument_object(arguments, 0))
         index++;
     return index;
 }
 
-static Manager *manager_argument(Arguments arguments, int32_t slot)
+Manager *manager_argument(Arguments arguments, int32_t slot)
 {
     size_t index = 0;
-    while (index < COUNT_OF(managers) - 1 &&
-           handle_get(managers[index].bean) != argument_object(arguments, slot))
+    while (index < MANAGER_COUNT - 1 &&
+           handle_get(memory_managers[index].bean) != argument_object(arguments, slot))
         index++;
-    return &managers[index];
+    return &memory_managers[index];
 }
 
 static Handle new_known_array(Thread *thread, KnownClass *component, int32_t length)
@@ -230,11 +174,11 @@ static Slot pools_between(Thread *thread, PoolIndex first, PoolIndex last)
 static Slot managers_of(Thread *thread, PoolIndex first, PoolIndex last)
 {
     static KnownClass class = KNOWN_CLASS("java/lang/management/MemoryManagerMXBean");
-    Manager *chosen[COUNT_OF(managers)];
+    Manager *chosen[MANAGER_COUNT];
     int32_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(managers); i++) {
-        if (managers[i].first_pool <= last && first <= managers[i].last_pool)
-            chosen[count++] = &managers[i];
+    for (size_t i = 0; i < MANAGER_COUNT; i++) {
+        if (memory_managers[i].first_pool <= last && first <= memory_managers[i].last_pool)
+            chosen[count++] = &memory_managers[i];
     }
     Handle beans = new_known_array(thread, &class, count);
     for (int32_t i = 0; i < count && !thread_has_exception(thread); i++)
@@ -271,19 +215,20 @@ static Slot current_usage(Thread *thread, Arguments arguments)
 static Slot peak_usage(Thread *thread, Arguments arguments)
 {
     note_peaks(heap_usage());
-    return result_usage(thread, pools[pool_argument(arguments)].peak);
+    return result_usage(thread, memory_pools[pool_argument(arguments)].peak);
 }
 
 static Slot reset_peak(Thread *, Arguments arguments)
 {
-    pools[pool_argument(arguments)].peak = pool_usage(pool_argument(arguments), heap_usage());
+    memory_pools[pool_argument(arguments)].peak = pool_usage(pool_argument(arguments), heap_usage());
     return RESULT_VOID;
 }
 
 static Slot collection_usage(Thread *thread, Arguments arguments)
 {
-    HeapUsage heap = history.count ? history.recent[(history.count - 1) % HISTORY_LENGTH].after
-                                   : (HeapUsage){ .limit = flags.MaxHeapSize };
+    HeapUsage heap = collection_history.count
+                         ? collection_history.recent[(collection_history.count - 1) % HISTORY_LENGTH].after
+                         : (HeapUsage){ .limit = flags.MaxHeapSize };
     PoolIndex pool = pool_argument(arguments);
     return pool <= POOL_OLD ? result_usage(thread, pool_usage(pool, heap)) : RESULT_VOID;
 }
@@ -292,7 +237,7 @@ static Slot collection_usage(Thread *thread, Arguments arguments)
 
 static CollectionKind kind_argument(Arguments arguments, int32_t slot)
 {
-    return (CollectionKind)(manager_argument(arguments, slot) - managers);
+    return (CollectionKind)(manager_argument(arguments, slot) - memory_managers);
 }
 
 static Slot collection_count(Thread *, Arguments arguments)
@@ -314,7 +259,7 @@ static Handle new_usages(Thread *thread, HeapUsage heap)
     return thread_has_exception(thread) ? (Handle){} : usages;
 }
 
-static Handle new_collection_info(Thread *thread, Handle builder, CollectionRecord record)
+Handle new_collection_info(Thread *thread, Handle builder, CollectionRecord record)
 {
     static KnownMethod constructor =
         KNOWN_METHOD(GC_INFO, "<init>", "(L" BUILDER ";JJJ[L" USAGE ";[L" USAGE ";[Ljava/lang/Object;)V");
@@ -331,113 +276,11 @@ static Handle new_collection_info(Thread *thread, Handle builder, CollectionReco
 
 static Slot last_collection_info(Thread *thread, Arguments arguments)
 {
-    CollectionRecord record = history.last[kind_argument(arguments, 1)];
+    CollectionRecord record = collection_history.last[kind_argument(arguments, 1)];
     return record.number
                ? result_object(handle_get(new_collection_info(thread, argument_handle(arguments, 0), record)))
                : RESULT_VOID;
 }
-
-/* ---- Notifications ---- */
-
-static void notify_of_collection(Thread *thread, CollectionRecord record)
-{
-    static KnownMethod get_builder = KNOWN_METHOD(COLLECTOR, "getGcInfoBuilder", "()L" BUILDER ";");
-    static KnownMethod notify =
-        KNOWN_METHOD(COLLECTOR, "createGCNotification",
-                     "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;L" GC_INFO ";)V");
-    const Manager *manager = &managers[record.kind];
-    Handle builder =
-        java_call(thread, known_method(thread, &get_builder), VALUES({ .handle = manager->bean })).handle;
-    Handle info = builder.slot ? new_collection_info(thread, builder, record) : builder;
-    Handle name = info.slot ? handle_new(thread, string_from_text(thread, manager->name)) : info;
-    Handle action = name.slot ? handle_new(thread, string_from_text(thread, manager->action)) : name;
-    Handle cause = action.slot ? handle_new(thread, string_from_text(thread, record.cause)) : action;
-    if (cause.slot)
-        java_call(thread, known_method(thread, &notify),
-                  VALUES({ .handle = manager->bean },
-                         { .j = system_start_milliseconds() + record.end / 1000000 }, { .handle = name },
-                         { .handle = action }, { .handle = cause }, { .handle = info }));
-}
-
-static void check_threshold(Thread *thread, Threshold *threshold, Usage usage, bool repeats)
-{
-    static KnownMethod trigger = KNOWN_METHOD(SENSOR, "trigger", "(IL" USAGE ";)V");
-    static KnownMethod clear = KNOWN_METHOD(SENSOR, "clear", "()V");
-    bool was_exceeded = threshold->is_exceeded;
-    threshold->is_exceeded = threshold->level && usage.used >= threshold->level;
-    if (threshold->is_exceeded && (repeats || !was_exceeded)) {
-        Handle object = new_usage(thread, usage);
-        if (object.slot)
-            java_call(thread, known_method(thread, &trigger),
-                      VALUES({ .handle = threshold->sensor }, { .i = 1 }, { .handle = object }));
-    } else if (was_exceeded && !threshold->is_exceeded) {
-        java_call(thread, known_method(thread, &clear), VALUES({ .handle = threshold->sensor }));
-    }
-    thread_take_exception(thread);
-}
-
-static void deliver(Thread *thread, CollectionRecord record)
-{
-    HANDLE_SCOPE(thread);
-    if (managers[record.kind].notifies)
-        notify_of_collection(thread, record);
-    thread_take_exception(thread);
-    for (PoolIndex pool = 0; pool < POOL_COUNT; pool++) {
-        check_threshold(thread, &pools[pool].at_any_time, pool_usage(pool, record.after), false);
-        if (pool != POOL_OLD || record.has_collected_old)
-            check_threshold(thread, &pools[pool].after_collection, pool_usage(pool, record.after), true);
-    }
-}
-
-static uint64_t delivered;
-
-static void deliver_notifications(Thread *thread)
-{
-    notifier = thread->sync;
-    for (;;) {
-        if (history.count - delivered > HISTORY_LENGTH)
-            delivered = history.count - HISTORY_LENGTH;
-        if (delivered < history.count)
-            deliver(thread, history.recent[delivered++ % HISTORY_LENGTH]);
-        else
-            sync_block(thread, NO_DEADLINE);
-    }
-}
-
-static Slot start_notifying(Thread *thread)
-{
-    static const Service service = { "Notification Thread", deliver_notifications };
-    static _Atomic bool has_started;
-    if (atomic_exchange(&has_started, true))
-        return RESULT_VOID;
-    delivered = history.count;
-    has_started = library_start_service(&service);
-    if (!has_started)
-        throw_new(thread, EXCEPTION_OUT_OF_MEMORY, "unable to create the thread that delivers notifications");
-    return RESULT_VOID;
-}
-
-static Slot switch_notifications(Thread *thread, Arguments arguments)
-{
-    manager_argument(arguments, 1)->notifies = argument(arguments, 2).i;
-    return start_notifying(thread);
-}
-
-#define THRESHOLD_BUILTINS(set_sensor, set_level, threshold)                        \
-    static Slot set_sensor(Thread *thread, Arguments arguments)                     \
-    {                                                                               \
-        pools[pool_argument(arguments)].threshold.sensor =                          \
-            global_handle_new(GLOBAL_STRONG, argument_object(arguments, 1));        \
-        return start_notifying(thread);                                             \
-    }                                                                               \
-    static Slot set_level(Thread *, Arguments arguments)                            \
-    {                                                                               \
-        pools[pool_argument(arguments)].threshold.level = argument(arguments, 3).j; \
-        return RESULT_VOID;                                                         \
-    }
-
-THRESHOLD_BUILTINS(set_usage_sensor, set_usage_level, at_any_time)
-THRESHOLD_BUILTINS(set_collection_sensor, set_collection_level, after_collection)
 
 // clang-format off
 BUILTINS(memory_builtins, "sun/management/MemoryImpl",
@@ -452,17 +295,11 @@ BUILTINS(pool_builtins, "sun/management/MemoryPoolImpl",
     { "getPeakUsage0", nullptr, peak_usage },
     { "resetPeakUsage0", nullptr, reset_peak },
     { "getCollectionUsage0", nullptr, collection_usage },
-    { "getMemoryManagers0", nullptr, pool_managers },
-    { "setPoolUsageSensor", nullptr, set_usage_sensor },
-    { "setUsageThreshold0", nullptr, set_usage_level },
-    { "setPoolCollectionSensor", nullptr, set_collection_sensor },
-    { "setCollectionThreshold0", nullptr, set_collection_level });
+    { "getMemoryManagers0", nullptr, pool_managers });
 
 BUILTINS(collector_builtins, "sun/management/GarbageCollectorImpl",
     { "getCollectionCount", nullptr, collection_count },
     { "getCollectionTime", nullptr, collection_time });
-
-BUILTINS(rich_collector_builtins, COLLECTOR, { "setNotificationEnabled", nullptr, switch_notifications });
 
 /* A collection has no attributes beyond the standard ones. */
 BUILTINS(builder_builtins, BUILDER,

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "jdk/settings.h"
 #include "jdk/support.h"
+#include "jdk/thread_registry.h"
 #include "jdk/threads.h"
 #include "observe/heap_dump.h"
 #include "observe/management/agent.h"

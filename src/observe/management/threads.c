@@ -1,6 +1,8 @@
 /* threads.c: ThreadMXBean, and the snapshots of HotSpotDiagnosticMXBean.dumpThreads. */
 #include "jdk/threads.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "jdk/thread_report.h"
 #include "sync/virtual_thread.h"
 
@@ -87,8 +89,8 @@ static void fill_infos(Thread *thread, const ThreadReports *reports, Handle ids,
     SCRATCH_ARENA(arena);
     NumberMap numbers = {};
     for (uint32_t i = 0; i < reports->count; i++)
-        number_map_put(&arena, &numbers,
-                       (uint64_t)library_thread_id(handle_get(reports->items[i].java_thread)), i + 1);
+        number_map_put(&arena, &numbers, (uint64_t)java_thread_id(handle_get(reports->items[i].java_thread)),
+                       i + 1);
     for (int32_t i = 0; !thread_has_exception(thread) && i < array_length(handle_get(infos)); i++) {
         HANDLE_SCOPE(thread);
         uint64_t number = ids.slot ? number_map_get(&numbers, ARRAY_ELEMENTS(uint64_t, handle_get(ids))[i])
@@ -154,7 +156,7 @@ static Slot find_deadlocks(Thread *thread, Arguments)
 /* Id 0 is the caller's. */
 static int64_t usage(const Thread *thread, int64_t id, UsageKind kind)
 {
-    return library_thread_usage(id ? id : library_thread_id(reference_decode(thread->head.current_thread)),
+    return library_thread_usage(id ? id : java_thread_id(reference_decode(thread->head.current_thread)),
                                 kind);
 }
 
@@ -272,8 +274,7 @@ static Slot create_snapshot(Thread *thread, Arguments arguments)
     pause_begin(thread);
     const Object *subject = argument_object(arguments, 0);
     bool is_alive = thread_report_take(thread, &arena, subject, &report);
-    store_field(thread, snapshot, FIELD_OFFSET(SNAPSHOT, "name"),
-                object_load(subject, FIELD_OFFSET("java/lang/Thread", "name")));
+    store_field(thread, snapshot, FIELD_OFFSET(SNAPSHOT, "name"), java_thread_name(subject));
     if (is_virtual_thread(subject))
         store_field(thread, snapshot, FIELD_OFFSET(SNAPSHOT, "carrierThread"),
                     object_load(subject, FIELD_OFFSET("java/lang/VirtualThread", "carrierThread")));

@@ -3,12 +3,11 @@
 #include "base/fingerprint.h"
 #include "base/number_map.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 #include "sync/virtual_thread.h"
 
 #include <unistd.h>
-
-#define THREAD "java/lang/Thread"
 
 /* Eight bytes in the file. */
 constexpr uint64_t ID_MASK = (UINT64_C(1) << 56) - 1;
@@ -254,19 +253,18 @@ static void add_virtual_thread(uint64_t id, const char *name)
 uint64_t constant_of_java_thread(const Object *java_thread)
 {
     constexpr uint32_t deepest_group = 64;
-    uint64_t id = java_thread ? (uint64_t)library_thread_id(java_thread) : 0;
+    uint64_t id = java_thread ? (uint64_t)java_thread_id(java_thread) : 0;
     if (!id || !claim(named_types[RECORDED_THREAD], id))
         return id;
     SCRATCH_ARENA(scratch);
-    const Object *name = object_load(java_thread, FIELD_OFFSET(THREAD, "name"));
+    const Object *name = java_thread_name(java_thread);
     const char *text = name ? string_to_text(&scratch, name) : "";
-    const Object *holder = object_load(java_thread, FIELD_OFFSET(THREAD, "holder"));
-    if (!holder) {
+    if (!java_thread_holder(java_thread)) {
         add_virtual_thread(id, text);
         return id;
     }
     const Thread *runner = library_thread_of(java_thread);
-    const Object *group = object_load(holder, FIELD_OFFSET(THREAD "$FieldHolder", "group"));
+    const Object *group = java_thread_group(java_thread);
     add_thread(id, (ThreadFacts){ text, text, runner ? (uint64_t)runner->library->system_id : 0,
                                   constant_of_group(group, deepest_group), false });
     return id;

@@ -147,8 +147,8 @@ void recorder_print_command_help(Thread *thread, const char *name, FILE *output)
 
 /* ---- Start-up ---- */
 
-/* A mistake in the options ends the VM, but a disk that will not do must not keep the program from running.
- */
+/* A mistake in the options ends the VM, but a disk that will not do must not keep the program
+ * from running. */
 static bool forgive_bad_disk(Thread *thread)
 {
     static const char *const signs[] = { "not able to write", "epository", "chunk" };

@@ -3,6 +3,7 @@
 #include "base/fingerprint.h"
 #include "heap/heap.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 
 constexpr size_t USUAL_EVENT_BYTES = 32;
@@ -77,7 +78,7 @@ static uint64_t seen_constant(ThreadRecorder *recorder, const RecordedField *fie
 {
     if (datum.kind == DATUM_NUMBER || !datum.number)
         return (uint64_t)datum.number;
-    int64_t identity = datum.kind == DATUM_THREAD ? library_thread_id(datum.thread) : datum.number;
+    int64_t identity = datum.kind == DATUM_THREAD ? java_thread_id(datum.thread) : datum.number;
     uint64_t key = datum.kind == DATUM_TEXT ? fingerprint_text(field->type->id, datum.text)
                                             : fingerprint_more(field->type->id, &identity, sizeof identity);
     SeenConstant *seen = seen_slot(recorder, key);
@@ -201,7 +202,7 @@ static void commit_running(Thread *thread, RecordedEvent event, int64_t start, i
     CapturedStack stack = { .frames = frames, .capacity = recorded_stack_depth };
     if (thread && type->has_stack && type->wants_stack)
         stack_capture(&stack, java_frames_saved(thread));
-    if (java_thread && library_thread_id(java_thread)) {
+    if (java_thread && java_thread_id(java_thread)) {
         Event own = { .type = type, .start = start, .end = end, .data = data, .data_end = data + count };
         commit_to_own_buffer(thread, own, &stack);
         return;
@@ -228,7 +229,7 @@ int64_t recorder_thread_id(Thread *thread)
 {
     ThreadRecorder *recorder = recorder_of(thread);
     const Object *java_thread = reference_decode(thread->head.current_thread);
-    int64_t id = java_thread ? library_thread_id(java_thread) : 0;
+    int64_t id = java_thread ? java_thread_id(java_thread) : 0;
     if (recorder->known_thread == id && recorder->known_epoch == storage_epoch)
         return id;
     HOLD(&storage_lock);

@@ -4,6 +4,8 @@
 #include "code/code_cache.h"
 #include "jdk/settings.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
+#include "jdk/thread_registry.h"
 #include "jdk/threads.h"
 #include "jit/report.h"
 #include "observe/recorder/events.h"
@@ -196,8 +198,8 @@ static void dump_threads(Occasion occasion)
 static void measure_thread_load(Occasion occasion, const Object *java_thread, Thread *runner)
 {
     ThreadRecorder *recorder = recorder_of(runner);
-    int64_t user = library_thread_usage(library_thread_id(java_thread), USAGE_USER_TIME);
-    int64_t total = library_thread_usage(library_thread_id(java_thread), USAGE_CPU_TIME);
+    int64_t user = library_thread_usage(java_thread_id(java_thread), USAGE_USER_TIME);
+    int64_t total = library_thread_usage(java_thread_id(java_thread), USAGE_CPU_TIME);
     int64_t available = (occasion.time - recorder->measured_at) * system_processor_count();
     int64_t user_part = user - recorder->user_time;
     int64_t total_part = total - recorder->total_time;

@@ -6,6 +6,7 @@
 #include "observe/recorder/sampler.h"
 
 #include "base/registers.h"
+#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 #include "jit/queue.h"
 #include "observe/faults.h"
@@ -71,7 +72,7 @@ static bool capture_interrupted(const Thread *thread, const greg_t *registers, S
     bool is_on_java_stack = thread_java_stack_contains(thread, (uintptr_t)registers[REGISTER_STACK]);
     if (!java_frames_recover(&frames, thread, registers) && is_on_java_stack)
         return false;
-    sample->thread_id = library_thread_id(reference_decode(thread->head.current_thread));
+    sample->thread_id = java_thread_id(reference_decode(thread->head.current_thread));
     return stack_capture(&sample->stack, frames) && sample->stack.count > 0;
 }
 
@@ -116,7 +117,7 @@ static void append_sample(RecordedEvent event, const Thread *thread, const Sampl
 {
     HOLD(&storage_lock);
     const Object *java_thread = reference_decode(thread->head.carrier_thread);
-    uint64_t id = library_thread_id(java_thread) == sample->thread_id
+    uint64_t id = java_thread_id(java_thread) == sample->thread_id
                       ? constant_of_java_thread(java_thread)
                       : constant_of_absent_thread(sample->thread_id);
     const Datum data[] = { of_number(id), of_number(constant_of_stack(stack)), of_text("STATE_RUNNABLE") };
@@ -175,7 +176,7 @@ static bool sample_native(Thread *thread)
     bool is_taken = thread_detain(thread) && is_in_native_code(thread) &&
                     stack_capture(&stack, java_frames_saved(thread));
     Sample sample = { .time = system_nanoseconds_since_start(),
-                      .thread_id = library_thread_id(reference_decode(thread->head.current_thread)) };
+                      .thread_id = java_thread_id(reference_decode(thread->head.current_thread)) };
     thread_let_go(thread);
     if (is_taken)
         append_sample(EVENT_NativeMethodSample, thread, &sample, &stack);

@@ -1,5 +1,5 @@
-/* stacks.h: a stack as the recorder captures it. That needs no lock and no memory, so a signal handler can.
- */
+/* stacks.h: a stack as the recorder captures it. That needs no lock and no memory, so a signal
+ * handler can. */
 #pragma once
 
 #include "observe/crash/java_frames.h"
