@@ -137,7 +137,8 @@ static Slot package_names(Thread *thread, Arguments)
     SCRATCH_ARENA(scratch);
     VECTOR(const Package *) packages = {};
     for (const Class *class = newest_class; class; class = class->next_loaded) {
-        bool is_wanted = class->loader == boot_loader && class->package->name->length;
+        bool is_wanted =
+            class->loader == boot_loader && class->package->has_classes && class->package->name->length;
         VECTOR_FOR_EACH (package, &packages)
             is_wanted &= *package != class->package;
         if (is_wanted)

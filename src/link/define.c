@@ -368,6 +368,15 @@ static Class *transform_and_build(Definer *definer)
     return class;
 }
 
+/* The boot loader has found a file for it. The library describes such a package by where that was, which it
+ * could not do for one of generated classes, such as proxies. */
+static void note_system_package(Package *package, const char *source)
+{
+    if (!package->module->name)
+        package->source = source;
+    package->has_classes = true;
+}
+
 static Class *define(Thread *thread, const Definition *definition, bool tolerates_duplicate)
 {
     SCRATCH_ARENA(scratch);
@@ -389,9 +398,8 @@ static Class *define(Thread *thread, const Definition *definition, bool tolerate
                   loader_description(&scratch, class->loader), class_external_name(&scratch, class));
         return nullptr;
     }
-    if (!class->package->has_classes && class->loader == boot_loader && !class->package->module->name)
-        class->package->source = symbol_of(definition->source ? definition->source : "")->text;
-    class->package->has_classes = true;
+    if (tolerates_duplicate && class->loader == boot_loader && !class->package->has_classes)
+        note_system_package(class->package, definition->source);
     if (is_from_file && !class->package->model)
         class->package->model = class;
     class_add_to_list(class);
