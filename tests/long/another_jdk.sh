@@ -22,4 +22,14 @@ done
 expect 0 92 "$java" -XX:AOTCacheOutput=queens.aot Queens
 expect 1 'made for another JDK' jdk/bin/java -XX:AOTCache=queens.aot -XX:AOTMode=on Queens
 
+# A real update: the path that an image was made with comes to lead to another JDK's files.
+export LC_ALL=C.UTF-8
+ln -s "$other" 'JDK à jour'
+"$reprise" image --jdk 'JDK à jour' 'mise à jour'
+ln -sfn "$STOCK_JDK" 'JDK à jour'
+expect 0 'made for another JDK' 'mise à jour/bin/javac' -d . "$project/examples/Queens.java"
+expect 0 92 'mise à jour/bin/java' Queens
+sh -c "$('mise à jour/bin/java' Queens 2>&1 | sed -n 's/.*run: //p')"
+expect 0 92 'mise à jour/bin/java' -Xshare:on Queens
+
 "$other/bin/java" "$project/tests/Runner.java" test "$project" "$PWD" tests/java/
