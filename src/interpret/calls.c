@@ -46,7 +46,7 @@ static bool is_unbinding(CodePosition position)
 }
 
 /* A lock's methods must not be left half done, so they and their callees may go on past the stack's limit. */
-static bool may_use_reserve(const Thread *thread, uintptr_t frame_end)
+static bool may_use_spare_stack(const Thread *thread, uintptr_t frame_end)
 {
     constexpr uint32_t deepest_call = 32;
     if (frame_end < thread->real_stack_limit - SPARE_STACK / 4)
@@ -67,7 +67,7 @@ static HANDLER(start_slowly)
     SAVE();
     uintptr_t frame_end = (uintptr_t)fp - body->frame_size;
     if (UNLIKELY(thread->has_memory_fault ||
-                 (frame_end < thread->real_stack_limit && !may_use_reserve(thread, frame_end)))) {
+                 (frame_end < thread->real_stack_limit && !may_use_spare_stack(thread, frame_end)))) {
         frame_pop(&thread->head.top);
         (thread->has_memory_fault ? thread_throw_memory_fault : throw_stack_overflow)(thread);
         GO_TO(resume);

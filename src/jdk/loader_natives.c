@@ -1,5 +1,6 @@
 /* loader_natives.c: defining and finding classes. */
 #include "classfile/names.h"
+#include "jdk/given_names.h"
 #include "jdk/support.h"
 #include "link/image.h"
 #include "link/modules.h"
@@ -13,15 +14,29 @@ enum : int32_t {
 };
 
 /* A binary name in internal form. Null for null, and for one too long to be a class's. */
-static const Symbol *internal_name(const Object *string)
+static const char *internal_text(Arena *arena, const Object *string)
 {
-    SCRATCH_ARENA(scratch);
-    char *text = string ? string_to_text(&scratch, string) : nullptr;
+    char *text = string ? string_to_text(arena, string) : nullptr;
     if (!text || strlen(text) > UINT16_MAX)
         return nullptr;
     for (char *dot = text; (dot = strchr(dot, '.'));)
         *dot = '/';
-    return symbol_of(text);
+    return text;
+}
+
+static const Symbol *internal_name(const Object *string)
+{
+    SCRATCH_ARENA(scratch);
+    const char *text = internal_text(&scratch, string);
+    return text ? symbol_of(text) : nullptr;
+}
+
+/* The same, but may throw. */
+static const Symbol *sought_name(Thread *thread, const Object *string)
+{
+    SCRATCH_ARENA(scratch);
+    const char *text = internal_text(&scratch, string);
+    return text ? symbol_of_given(thread, text) : nullptr;
 }
 
 /* Copies the array at `slot`, whose offset and length follow it, since defining may move it. */
@@ -114,14 +129,14 @@ static Slot define_unsafely(Thread *thread, Arguments arguments)
 
 static Slot find_bootstrap_class(Thread *thread, Arguments arguments)
 {
-    const Symbol *name = internal_name(argument_object(arguments, 0));
+    const Symbol *name = sought_name(thread, argument_object(arguments, 0));
     bool is_valid = name && name_is_class_name((Utf8){ name->text, name->length });
     return result_class(is_valid ? loader_try_load(thread, boot_loader, name) : nullptr);
 }
 
 static Slot find_loaded_class(Thread *thread, Arguments arguments)
 {
-    const Symbol *name = internal_name(argument_object(arguments, 1));
+    const Symbol *name = sought_name(thread, argument_object(arguments, 1));
     return result_class(name ? loader_find_loaded(loader_of(thread, argument_object(arguments, 0)), name)
                              : nullptr);
 }
@@ -139,7 +154,7 @@ static Slot for_name(Thread *thread, Arguments arguments)
     if (!require_object(thread, argument_object(arguments, 0)))
         return RESULT_VOID;
     const char *given = string_to_text(&scratch, argument_object(arguments, 0));
-    const Symbol *name = strchr(given, '/') ? nullptr : internal_name(argument_object(arguments, 0));
+    const Symbol *name = strchr(given, '/') ? nullptr : sought_name(thread, argument_object(arguments, 0));
     bool is_valid = name && name_is_class_name((Utf8){ name->text, name->length });
     Class *class =
         is_valid ? loader_try_load(thread, loader_of(thread, argument_object(arguments, 2)), name) : nullptr;

@@ -1,5 +1,6 @@
 #include "jdk/member_names.h"
 
+#include "jdk/given_names.h"
 #include "jdk/reflection.h"
 #include "jdk/support.h"
 #include "link/access.h"
@@ -147,11 +148,14 @@ static bool resolve_member(Thread *thread, Handle member, Class *caller)
 {
     SCRATCH_ARENA(scratch);
     const Object *object = handle_get(member);
+    const Symbol *name =
+        symbol_of_given(thread, string_to_text(&scratch, object_load(object, MEMBER_OFFSET("name"))));
+    if (!name)
+        return false;
     int32_t member_flags = OBJECT_FIELD(int32_t, object, MEMBER_OFFSET("flags"));
     MemberRequest request = { .caller = caller,
                               .class = mirror_class(object_load(object, MEMBER_OFFSET("clazz"))),
-                              .name = symbol_of(
-                                  string_to_text(&scratch, object_load(object, MEMBER_OFFSET("name")))),
+                              .name = name,
                               .descriptor = descriptor_of(object_load(object, MEMBER_OFFSET("type"))),
                               .kind = (ReferenceKind)(member_flags >> MEMBER_KIND_SHIFT & 0xF) };
     if (class_is_array(request.class))

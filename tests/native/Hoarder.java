@@ -11,6 +11,7 @@ import java.util.concurrent.Semaphore;
 public class Hoarder extends ClassLoader {
     static final Semaphore RELEASE = new Semaphore(0);
     static final Arena NATIVE = Arena.ofShared();
+    static final Runnable REPORT = () -> System.out.println("recovered");
     static byte[] bytes;
     static int count;
 
@@ -34,6 +35,10 @@ public class Hoarder extends ClassLoader {
         }
     }
 
+    static Class<?> lookUp(String name) {
+        return Class.forName(Object.class.getModule(), name);
+    }
+
     static Object make(String kind) throws Exception {
         switch (kind) {
             case "classes":
@@ -44,6 +49,8 @@ public class Hoarder extends ClassLoader {
                 return Thread.ofPlatform().daemon().start(RELEASE::acquireUninterruptibly);
             case "strings":
                 return Integer.toString(count++).intern();
+            case "names":
+                return lookUp("x".repeat(60_000) + count++);
             case "monitors":
                 return Thread.ofVirtual().start(() -> await(new Object()));
             case "copies":
@@ -105,7 +112,7 @@ public class Hoarder extends ClassLoader {
     static void recover() throws InterruptedException {
         while (true) {
             try {
-                Thread.ofPlatform().start(() -> System.out.println("recovered")).join();
+                Thread.ofPlatform().start(REPORT).join();
                 return;
             } catch (OutOfMemoryError error) {
                 Thread.sleep(10);
