@@ -425,7 +425,11 @@ CodeAddress jit_loop_is_hot(Thread *thread, MethodBody *body, uint32_t bci)
     Step step = step_for(thread, body);
     MethodTiering *tiering = step.tiering;
     collect_counts(body, tiering);
-    if (!optimized_loop_entry(tiering, bci))
+
+    /* A loop version may be the method's only code, if it is archived. Each new frame must not need it. */
+    if (optimized_loop_entry(tiering, bci))
+        take_next_step(&step, NORMAL_ENTRY);
+    else
         try_archived_loop(&step, (int32_t)bci);
     if (!optimized_loop_entry(tiering, bci)) {
         take_next_step(&step, (int32_t)bci);
