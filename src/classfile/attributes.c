@@ -3,11 +3,10 @@
 
 constexpr uint32_t ANNOTATION_NESTING_LIMIT = 256;
 
-static void optional_constant(Parser *parser, ConstantTag tag)
+static uint16_t optional_constant(Parser *parser, ConstantTag tag)
 {
     uint16_t index = parser_u2(parser);
-    if (index)
-        parser_expect(parser, index, tag);
+    return index ? parser_expect(parser, index, tag) : 0;
 }
 
 static void read_text(Parser *parser, ParsedMember *)
@@ -29,10 +28,11 @@ static void read_classes(Parser *parser, ParsedMember *)
 static void read_inner_classes(Parser *parser, ParsedMember *)
 {
     for (uint32_t count = parser_u2(parser); count > 0; count--) {
-        parser_constant(parser, TAG_CLASS);
-        optional_constant(parser, TAG_CLASS);
+        uint16_t inner = parser_constant(parser, TAG_CLASS);
+        if (optional_constant(parser, TAG_CLASS) == inner)
+            parser_reject(parser, "Class is both outer and inner class");
         optional_constant(parser, TAG_UTF8);
-        parser_u2(parser);
+        parser_class_access(parser, parser_u2(parser));
     }
 }
 
@@ -58,9 +58,8 @@ static void read_bootstrap_methods(Parser *parser, ParsedMember *)
 static void read_record(Parser *parser, ParsedMember *)
 {
     for (uint32_t count = parser_u2(parser); count > 0; count--) {
-        parser_constant(parser, TAG_UTF8);
-        if (!name_is_field_descriptor(constant_utf8(parser->file, parser_constant(parser, TAG_UTF8))))
-            parser_reject(parser, "Record component has illegal signature");
+        parser_text_for(parser, parser_u2(parser), USE_FIELD_NAME);
+        parser_text_for(parser, parser_u2(parser), USE_FIELD_DESCRIPTOR);
         parser_read_attributes(parser, PLACE_COMPONENT, nullptr);
     }
 }
@@ -107,27 +106,46 @@ static void read_line_numbers(Parser *parser, ParsedMember *method)
     }
 }
 
-static void read_local_variables(Parser *parser, ParsedMember *)
+static void read_variables(Parser *parser, const ParsedMember *method, bool is_generic)
 {
     for (uint32_t count = parser_u2(parser); count > 0; count--) {
-        parser_u4(parser);
-        parser_constant(parser, TAG_UTF8);
-        parser_constant(parser, TAG_UTF8);
-        parser_u2(parser);
+        const uint8_t *row = parser_take(parser, 10);
+        uint32_t start = read_u2(row);
+        if (start >= method->code_length || start + read_u2(row + 2) > method->code_length)
+            parser_reject(parser, "Invalid range of code for a local variable");
+        parser_text_for(parser, read_u2(row + 4), USE_FIELD_NAME);
+        uint32_t slots = 1;
+        if (is_generic)
+            parser_expect(parser, read_u2(row + 6), TAG_UTF8);
+        else
+            slots = kind_slots(
+                kind_of_letter(*parser_text_for(parser, read_u2(row + 6), USE_FIELD_DESCRIPTOR).text));
+        if (read_u2(row + 8) + slots > parser->max_locals)
+            parser_reject(parser, "Invalid index %u of a local variable", read_u2(row + 8));
     }
+}
+
+static void read_local_variables(Parser *parser, ParsedMember *method)
+{
+    read_variables(parser, method, false);
+}
+
+static void read_local_variable_types(Parser *parser, ParsedMember *method)
+{
+    read_variables(parser, method, true);
 }
 
 static void read_code(Parser *parser, ParsedMember *method)
 {
     parser_u2(parser);
-    uint16_t max_locals = parser_u2(parser);
+    parser->max_locals = parser_u2(parser);
     method->code_length = parser_u4(parser);
     if (parser->options.is_trusted) {
         parser->at = parser->end;
         return;
     }
     int32_t slots = name_check_method_descriptor(constant_utf8(parser->file, method->descriptor_index));
-    if (slots + !(method->access & ACCESS_STATIC) > max_locals)
+    if (slots + !(method->access & ACCESS_STATIC) > parser->max_locals)
         parser_reject(parser, "Arguments can't fit into locals");
     if (method->code_length == 0 || method->code_length > UINT16_MAX)
         parser_reject(parser, "Invalid method Code length %u", method->code_length);
@@ -202,13 +220,14 @@ static const AttributeRule rules[] = {
     RULE("RuntimeVisibleAnnotations", PLACE_CLASS | PLACE_FIELD | PLACE_METHOD, 49, false, read_annotations),
     RULE("LineNumberTable", PLACE_CODE, 45, true, read_line_numbers),
     RULE("LocalVariableTable", PLACE_CODE, 45, true, read_local_variables),
-    RULE("Signature", PLACE_CLASS | PLACE_FIELD | PLACE_METHOD | PLACE_COMPONENT, 45, false, read_text),
+    RULE("Signature", PLACE_CLASS | PLACE_FIELD | PLACE_METHOD | PLACE_COMPONENT, 49, false, read_text),
+    RULE("LocalVariableTypeTable", PLACE_CODE, 49, true, read_local_variable_types),
     RULE("Exceptions", PLACE_METHOD, 45, false, read_classes),
     RULE("MethodParameters", PLACE_METHOD, 45, false, read_parameters),
     RULE("ConstantValue", PLACE_FIELD, 45, false, read_constant_value),
     RULE("SourceFile", PLACE_CLASS, 45, false, read_text),
     RULE("InnerClasses", PLACE_CLASS, 45, false, read_inner_classes),
-    RULE("EnclosingMethod", PLACE_CLASS, 45, false, read_enclosing_method),
+    RULE("EnclosingMethod", PLACE_CLASS, 49, false, read_enclosing_method),
     RULE("BootstrapMethods", PLACE_CLASS, 51, false, read_bootstrap_methods),
     RULE("NestHost", PLACE_CLASS, 55, false, read_class),
     RULE("NestMembers", PLACE_CLASS, 55, false, read_classes),

@@ -46,9 +46,11 @@ static const char *version_complaint(const Parser *parser)
                    : nullptr;
 }
 
-static void check_class_access(Parser *parser)
+AccessFlags parser_class_access(Parser *parser, uint16_t written)
 {
-    AccessFlags access = parser->parsed->access;
+    AccessFlags access = (AccessFlags)written;
+    if ((access & ACCESS_INTERFACE) && parser->file->major_version < 50)
+        access |= ACCESS_ABSTRACT;
     bool is_modern = parser->file->major_version >= 49;
     bool is_illegal = (access & ACCESS_ABSTRACT) && (access & ACCESS_FINAL);
     if (access & ACCESS_INTERFACE)
@@ -57,6 +59,8 @@ static void check_class_access(Parser *parser)
         is_illegal |= is_modern && (access & ACCESS_ANNOTATION);
     if (is_illegal)
         parser_reject(parser, "Illegal class modifiers 0x%X", access);
+    return access & (ACCESS_PUBLIC | ACCESS_FINAL | ACCESS_SUPER | ACCESS_INTERFACE | ACCESS_ABSTRACT |
+                     ACCESS_SYNTHETIC | ACCESS_ANNOTATION | ACCESS_ENUM);
 }
 
 static bool is_legal_field_access(const Parser *parser, AccessFlags access)
@@ -82,16 +86,16 @@ static bool is_legal_method_access(const Parser *parser, AccessFlags access, boo
         return !is_constructor && (access & VISIBILITY) && !(access & class_only) &&
                (may_have_code || (access & ACCESS_ABSTRACT));
     }
+    if (is_constructor && (access & ACCESS_BRIDGE) && parser->file->major_version >= 49)
+        return false;
     return !is_constructor ||
            !(access & (ACCESS_STATIC | ACCESS_FINAL | ACCESS_SYNCHRONIZED | ACCESS_NATIVE | ACCESS_ABSTRACT));
 }
 
-static void check_field(Parser *parser, ParsedMember *field, Utf8 name, Utf8 descriptor)
+static void check_field(Parser *parser, const ParsedMember *field)
 {
-    if (!name_is_field_name(name))
-        parser_reject(parser, "Illegal field name \"%.*s\"", (int)name.length, name.text);
-    if (!name_is_field_descriptor(descriptor))
-        parser_reject(parser, "Field \"%.*s\" has an illegal signature", (int)name.length, name.text);
+    parser_text_for(parser, field->name_index, USE_FIELD_NAME);
+    parser_text_for(parser, field->descriptor_index, USE_FIELD_DESCRIPTOR);
     if (!is_legal_field_access(parser, field->access))
         parser_reject(parser, "Illegal field modifiers 0x%X", field->access);
 }
@@ -160,8 +164,10 @@ static ParsedMember *read_members(Parser *parser, AttributePlace place, uint16_t
         if (checks) {
             keys[i].name = constant_utf8(parser->file, member->name_index);
             keys[i].descriptor = constant_utf8(parser->file, member->descriptor_index);
-            (place == PLACE_FIELD ? check_field : check_method)(parser, member, keys[i].name,
-                                                                keys[i].descriptor);
+            if (place == PLACE_FIELD)
+                check_field(parser, member);
+            else
+                check_method(parser, member, keys[i].name, keys[i].descriptor);
         }
         member->attributes = parser_offset(parser);
         parser_read_attributes(parser, place, member);
@@ -218,15 +224,12 @@ static ParseVerdict parse(Parser *parser)
         return PARSE_UNSUPPORTED_VERSION;
 
     parser_read_constants(parser);
-    parsed->access = (AccessFlags)parser_u2(parser);
-    if ((parsed->access & ACCESS_MODULE) && parsed->file.major_version >= 53)
+    uint16_t access = parser_u2(parser);
+    if ((access & ACCESS_MODULE) && parsed->file.major_version >= 53)
         return PARSE_MODULE;
-    if ((parsed->access & ACCESS_INTERFACE) && parsed->file.major_version < 50)
-        parsed->access |= ACCESS_ABSTRACT;
-    if (!parser->options.is_trusted) {
+    if (!parser->options.is_trusted)
         parser_check_constants(parser);
-        check_class_access(parser);
-    }
+    parsed->access = parser_class_access(parser, access);
     read_supertypes(parser);
     parsed->fields = read_members(parser, PLACE_FIELD, &parsed->field_count);
     parsed->methods = read_members(parser, PLACE_METHOD, &parsed->method_count);

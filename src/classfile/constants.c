@@ -72,21 +72,48 @@ static void require(Parser *parser, bool condition, const char *what, Utf8 text)
         parser_reject(parser, "Illegal %s \"%.*s\"", what, (int)text.length, text.text);
 }
 
-/* Returns the name. */
+Utf8 parser_text_for(Parser *parser, uint16_t index, TextUse use)
+{
+    Utf8 text = text_of(parser, index);
+    if (parser->checked_uses[index] & use)
+        return text;
+    if (use == USE_FIELD_NAME)
+        require(parser, name_is_field_name(text), "field name", text);
+    else
+        require(parser, name_is_field_descriptor(text), "field signature", text);
+    parser->checked_uses[index] |= use;
+    return text;
+}
+
+static bool describes_method(Utf8 descriptor)
+{
+    return descriptor.length > 0 && descriptor.text[0] == '(';
+}
+
+static void check_name_and_type(Parser *parser, uint32_t index)
+{
+    Utf8 descriptor = text_of(parser, constant_second(parser->file, index));
+    if (!describes_method(descriptor)) {
+        parser_text_for(parser, constant_first(parser->file, index), USE_FIELD_NAME);
+        parser_text_for(parser, constant_second(parser->file, index), USE_FIELD_DESCRIPTOR);
+        return;
+    }
+    Utf8 name = text_of(parser, constant_first(parser->file, index));
+    require(parser, name_is_method_name(name), "method name", name);
+    int32_t slots = name_check_method_descriptor(descriptor);
+    bool has_right_result = name.text[0] != '<' || descriptor.text[descriptor.length - 1] == 'V';
+    require(parser, slots >= 0 && slots <= UINT8_MAX && has_right_result, "method signature", descriptor);
+}
+
+/* Returns the name. The pair itself is checked in its turn. */
 static Utf8 check_member(Parser *parser, uint32_t index, bool is_method)
 {
     uint16_t pair = parser_expect(parser, constant_second(parser->file, index), TAG_NAME_AND_TYPE);
     Utf8 name = text_of(parser, constant_first(parser->file, pair));
     Utf8 descriptor = text_of(parser, constant_second(parser->file, pair));
-    if (!is_method) {
-        require(parser, name_is_field_name(name), "field name", name);
-        require(parser, name_is_field_descriptor(descriptor), "field signature", descriptor);
-        return name;
-    }
-    require(parser, name_is_method_name(name) && !utf8_is(name, "<clinit>"), "method name", name);
-    int32_t slots = name_check_method_descriptor(descriptor);
-    bool has_right_result = name.text[0] != '<' || descriptor.text[descriptor.length - 1] == 'V';
-    require(parser, slots >= 0 && slots <= UINT8_MAX && has_right_result, "method signature", descriptor);
+    require(parser, describes_method(descriptor) == is_method,
+            is_method ? "method signature" : "field signature", descriptor);
+    require(parser, !is_method || !utf8_is(name, "<clinit>"), "method name", name);
     return name;
 }
 
@@ -126,8 +153,8 @@ static void check_constant(Parser *parser, uint32_t index)
             parser_reject(parser, "Illegal UTF8 string in constant pool");
         return;
     case TAG_NAME_AND_TYPE:
-        text_of(parser, constant_second(file, index));
-        [[fallthrough]];
+        check_name_and_type(parser, index);
+        return;
     case TAG_STRING:
         text_of(parser, constant_first(file, index));
         return;
@@ -158,6 +185,7 @@ static void check_constant(Parser *parser, uint32_t index)
 
 void parser_check_constants(Parser *parser)
 {
+    parser->checked_uses = ARENA_ARRAY(parser->arena, TextUse, parser->file->constant_count);
     for (uint32_t index = 1; index < parser->file->constant_count; index++)
         check_constant(parser, index);
 }

@@ -24,10 +24,11 @@ bool name_is_valid_utf8(Utf8 text, bool allows_overlong)
     return true;
 }
 
-static bool contains_any(Utf8 name, const char *forbidden)
+static bool has_separator(Utf8 name, bool counts_angles)
 {
-    for (; *forbidden; forbidden++) {
-        if (memchr(name.text, *forbidden, name.length))
+    for (const char *at = name.text; at != name.text + name.length; at++) {
+        if (*at == '.' || *at == ';' || *at == '[' || *at == '/' ||
+            (counts_angles && (*at == '<' || *at == '>')))
             return true;
     }
     return false;
@@ -35,14 +36,14 @@ static bool contains_any(Utf8 name, const char *forbidden)
 
 bool name_is_field_name(Utf8 name)
 {
-    return name.length > 0 && !contains_any(name, ".;[/");
+    return name.length > 0 && !has_separator(name, false);
 }
 
 bool name_is_method_name(Utf8 name)
 {
     if (name.length > 0 && name.text[0] == '<')
         return utf8_is(name, "<init>") || utf8_is(name, "<clinit>");
-    return name.length > 0 && !contains_any(name, ".;[/<>");
+    return name.length > 0 && !has_separator(name, true);
 }
 
 static bool is_binary_name(const char *at, const char *end)

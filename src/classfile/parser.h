@@ -5,6 +5,11 @@
 
 #include <setjmp.h>
 
+typedef enum : uint8_t {
+    USE_FIELD_NAME = 1,
+    USE_FIELD_DESCRIPTOR = 2,
+} __attribute__((flag_enum)) TextUse;
+
 typedef struct {
     Arena *arena;
     ParsedClass *parsed;
@@ -12,7 +17,9 @@ typedef struct {
     ParseOptions options;
     const uint8_t *at;
     const uint8_t *end;
+    TextUse *checked_uses; /* of each constant, unless the class is trusted */
     uint16_t bootstrap_count;
+    uint16_t max_locals; /* of the code being read */
     jmp_buf escape;
 } Parser;
 
@@ -55,6 +62,12 @@ static inline uint16_t parser_constant(Parser *parser, ConstantTag tag)
 
 void parser_read_constants(Parser *parser);
 void parser_check_constants(Parser *parser);
+
+/* Checks that the constant is a text that is fit for the use. */
+Utf8 parser_text_for(Parser *parser, uint16_t index, TextUse use);
+
+/* Of the class, or of a row of InnerClasses. Returns the flags that count. */
+AccessFlags parser_class_access(Parser *parser, uint16_t written);
 
 /* Once the class's attributes have been read. */
 void parser_check_bootstrap_uses(Parser *parser);
