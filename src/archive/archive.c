@@ -124,8 +124,8 @@ bool archive_code_is_usable(void)
 
 static const DirectoryEntry *find_entry(Fingerprint key)
 {
-    for (uint32_t index = (uint32_t)key; archive.capacity; index++) {
-        const DirectoryEntry *entry = &archive.directory[index & (archive.capacity - 1)];
+    for (uint32_t step = 0; step < archive.capacity; step++) {
+        const DirectoryEntry *entry = &archive.directory[(key + step) & (archive.capacity - 1)];
         if (entry->key == key || !entry->key)
             return entry->key ? entry : nullptr;
     }
@@ -143,7 +143,8 @@ Bytes archive_find(Fingerprint key)
     if (!entry)
         return (Bytes){};
     Bytes record = { archive.records.data + entry->offset, entry->size };
-    if (fingerprint_of(record.data, record.length) == entry->checksum)
+    bool fits = (uint64_t)entry->offset + entry->size <= archive.records.length;
+    if (fits && fingerprint_of(record.data, record.length) == entry->checksum)
         return record;
     archive_log(LOG_INFO, "The record at byte %u of the records in %s is not used: it is damaged",
                 entry->offset, archive.path);
