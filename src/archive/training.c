@@ -116,6 +116,18 @@ const char *training_read(Arena *arena, const char *path, Training *training)
     return file.has_failed ? "it is malformed" : nullptr;
 }
 
+/* People also make lists from a log of class loading, or from a jar's contents. */
+static const char *listed_name(char *line)
+{
+    line[strcspn(line, " \t")] = '\0';
+    char *suffix = strrchr(line, '.');
+    if (suffix && strcmp(suffix, ".class") == 0)
+        *suffix = '\0';
+    for (char *dot = line; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    return line;
+}
+
 const char *training_read_class_list(Arena *arena, const char *path, Training *training)
 {
     TextFile file = text_file_read(arena, path, CLASS_LIST_LIMIT);
@@ -125,9 +137,8 @@ const char *training_read_class_list(Arena *arena, const char *path, Training *t
     if (complaint)
         return arena_format(arena, "it cannot be read: %s", complaint);
     VECTOR_FOR_EACH (line, &lines) {
-        line->text[strcspn(line->text, " \t")] = '\0';
         if (*line->text != '@')
-            VECTOR_PUSH(arena, &training->classes, { .name = line->text });
+            VECTOR_PUSH(arena, &training->classes, { .name = listed_name(line->text) });
     }
     return nullptr;
 }

@@ -8,14 +8,22 @@
 #include <stdlib.h>
 
 static const char file_option[] = "-XX:VMOptionsFile=";
+static const char flags_option[] = "-XX:Flags=";
 
 constexpr size_t OPTIONS_FILE_LIMIT = 16 * MEGABYTE;
+
+static const char *next_option(const char *text)
+{
+    while (isspace((uint8_t)*text) || *text == '#')
+        text += *text == '#' ? strcspn(text, "\r\n") : 1;
+    return text;
+}
 
 /* Options are separated by white space, which either kind of quote protects. */
 static bool split(Arena *arena, const char *text, const char *source, OptionTexts *options)
 {
     char *end = arena_allocate(arena, strlen(text) + 1);
-    for (text += strspn(text, " \t\r\n\v\f"); *text; text += strspn(text, " \t\r\n\v\f")) {
+    for (text = next_option(text); *text; text = next_option(text)) {
         VECTOR_PUSH(arena, options, end);
         char quote = 0;
         for (; *text && (quote || !isspace((uint8_t)*text)); text++) {
@@ -62,7 +70,31 @@ static bool take_hook(const JavaVMOption *option)
     return true;
 }
 
-/* A file cannot name another: there the option is unknown. */
+/* Null if it is another option. */
+static const char *value_of(const char *option, const char *prefix)
+{
+    return strncmp(option, prefix, strlen(prefix)) == 0 ? option + strlen(prefix) : nullptr;
+}
+
+/* Only the last file of flags counts, and every other option overrides it. */
+static bool put_flags_file_first(Arena *arena, const OptionTexts *given, OptionTexts *options)
+{
+    const char *path = nullptr;
+    VECTOR_FOR_EACH (option, given)
+        path = value_of(*option, flags_option) ? value_of(*option, flags_option) : path;
+    OptionTexts settings = {};
+    if (path && !add_from_file(arena, path, &settings))
+        return false;
+    VECTOR_FOR_EACH (setting, &settings)
+        VECTOR_PUSH(arena, options, arena_format(arena, "-XX:%s", *setting));
+    VECTOR_FOR_EACH (option, given) {
+        if (!value_of(*option, flags_option))
+            VECTOR_PUSH(arena, options, *option);
+    }
+    return true;
+}
+
+/* A file cannot name another of its kind: there the option is unknown. */
 bool option_sources_gather(Arena *arena, const JavaVMInitArgs *arguments, OptionTexts *options)
 {
     OptionTexts direct = {};
@@ -74,11 +106,13 @@ bool option_sources_gather(Arena *arena, const JavaVMInitArgs *arguments, Option
     }
     if (!add_from_environment(arena, "_JAVA_OPTIONS", &direct))
         return false;
+    OptionTexts expanded = {};
     VECTOR_FOR_EACH (option, &direct) {
-        if (strncmp(*option, file_option, strlen(file_option)) != 0)
-            VECTOR_PUSH(arena, options, *option);
-        else if (!add_from_file(arena, *option + strlen(file_option), options))
+        const char *path = value_of(*option, file_option);
+        if (!path)
+            VECTOR_PUSH(arena, &expanded, *option);
+        else if (!add_from_file(arena, path, &expanded))
             return false;
     }
-    return true;
+    return put_flags_file_first(arena, &expanded, options);
 }

@@ -28,6 +28,9 @@ expect 0 'java/lang/Object id: 0' cat loaded.txt
 { printf '\xef\xbb\xbfWords\r\n\r\n# a remark\r\n@lambda-proxy x\r\nno/such/Class id: 7\r\n'; sed 's/$/\r/' loaded.txt; } >list.txt
 "$java" -Xshare:dump -XX:SharedClassListFile=list.txt -XX:SharedArchiveFile=listed.jsa -cp subject.jar
 expect 0 "$from_archive" "$java" -Xshare:on -XX:SharedArchiveFile=listed.jsa -Xlog:class+load "${run[@]}"
+sed 's/ .*/.class/; s,/,.,g' list.txt >dotted.txt
+"$java" -Xshare:dump -XX:SharedClassListFile=dotted.txt -XX:SharedArchiveFile=dotted.jsa -cp subject.jar
+cmp listed.jsa dotted.jsa
 
 expect 0 "$answer" "$java" -XX:ArchiveClassesAtExit=top.jsa "${run[@]}"
 expect 0 "$from_archive" "$java" -XX:SharedArchiveFile=listed.jsa:top.jsa -Xlog:class+load "${run[@]}"

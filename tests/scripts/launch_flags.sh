@@ -22,5 +22,10 @@ expect 1 "does not support the VM option 'AllocateHeapAt=x'" "$java" -XX:Allocat
 printf '\xEF\xBB\xBF-Dfirst=1\r\n\r\n"-Dsecond=two words"\r\n' >"my öptions"
 expect 0 "first = 1" "$java" "-XX:VMOptionsFile=my öptions" -XshowSettings:properties -version
 expect 0 "second = two words" "$java" "-XX:VMOptionsFile=my öptions" -XshowSettings:properties -version
+printf '# The heap isn'"'"'t large\r-Dthird=a#b # why\r' >commented
+expect 0 "third = a#b" "$java" -XX:VMOptionsFile=commented -XshowSettings:properties -version
+printf '# Flags\r\nMaxHeapSize=64m\r\n+UseSerialGC\r\n' >.hotspotrc
+expect 0 "64.00M" "$java" -XX:Flags=.hotspotrc -XshowSettings:vm -version
+expect 0 "96.00M" "$java" -Xmx96m -XX:Flags=.hotspotrc -XshowSettings:vm -version
 expect 1 "Could not read options file 'absent'" "$java" -XX:VMOptionsFile=absent -version
 expect 0 "a = last" env _JAVA_OPTIONS=-Da=last JAVA_TOOL_OPTIONS=-Da=first "$java" -Da=middle -XshowSettings:properties -version
