@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The largest programs run, and what is larger is refused. The caps are several times what each needs, and
 # far below what work that grows faster than its input would take.
+# not sanitized: the caps on time and memory are for an ordinary build
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 
@@ -23,5 +24,7 @@ expect 0 Excesses.subroutines limits Limits Excesses.superclasses=5000 Excesses.
 expect 1 "larger than 16 MB" "$java" -XX:VMOptionsFile=/dev/zero -version
 expect 1 "larger than 16 MB" "$java" -XX:CompileCommandFile=/dev/zero -version
 expect 1 "larger than 16 MB" "$java" -XX:CompilerDirectivesFile=/dev/zero -version
+expect 1 "larger than 64 MB" "$java" -Xshare:dump -XX:SharedClassListFile=/dev/zero -XX:SharedArchiveFile=none.jsa
+expect 1 "larger than 256 MB" "$reprise" replay /dev/zero
 seq -f '-XX:CompileCommand=exclude,some.package.Class::method%g' 20000 >many
 expect 0 Methods.calls limits -XX:CompileCommand=quiet -XX:VMOptionsFile=many Limits Methods.calls=100
