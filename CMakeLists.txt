@@ -10,6 +10,8 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR CMAKE_C_COMPILER_VERSION VERSION_
 endif()
 
 option(REPRISE_ASSERTIONS "Check ASSERT conditions too" OFF)
+option(REPRISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(REPRISE_FUZZ "Build the fuzz targets, and nothing else" OFF)
 
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -34,6 +36,13 @@ function(collect_sources result)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
+
+if(REPRISE_FUZZ)
+    include(cmake/Fuzz.cmake)
+    return()
+elseif(REPRISE_SANITIZE)
+    include(cmake/Sanitize.cmake)
+endif()
 
 # The layers that know nothing of a running VM. Programs that link only these prove it.
 collect_sources(pure_sources base classfile layout compiler archive)

@@ -36,6 +36,9 @@ set_target_properties(fallbackLinker PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${image
 
 configure_file(${image_script} ${image}/lib/reprise-image COPYONLY)
 execute_process(COMMAND sh ${image_script} link ${REPRISE_JDK} ${image} COMMAND_ERROR_IS_FATAL ANY)
+if(REPRISE_SANITIZE)
+    sanitize_launchers(${image})
+endif()
 
 # The first is the launcher's default.
 list(TRANSFORM variants REPLACE ".+" "-\\0 KNOWN\n" OUTPUT_VARIABLE known)

@@ -1,5 +1,6 @@
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ import javax.tools.ToolProvider;
 /**
  * Finds and runs the tests, on the stock JDK. docs/contributing.md describes the kinds.
  *
- * <p>Arguments: test or soak, the project's folder, the build folder, and parts of the paths to run.
+ * <p>Arguments: test, sanitize or soak, the project's folder, the build folder, and parts of the paths to run.
  */
 public class Runner {
     static final String VM_NAME = "Reprise for OpenJDK 64-Bit Server VM";
@@ -46,13 +47,15 @@ public class Runner {
     static Path scratch;
     static List<String> filters;
     static int secondsAllowed;
+    static boolean isSanitized;
 
     public static void main(String[] arguments) throws Exception {
         boolean isSoak = arguments[0].equals("soak");
         root = Path.of(arguments[1]);
         build = Path.of(arguments[2]);
         filters = List.of(arguments).subList(3, arguments.length);
-        secondsAllowed = isSoak ? 3 * 3600 : 180;
+        isSanitized = arguments[0].equals("sanitize");
+        secondsAllowed = isSoak || isSanitized ? 3 * 3600 : 180;
         scratch = Files.createTempDirectory(build, "test-");
         int failed;
         try {
@@ -207,7 +210,17 @@ public class Runner {
         try (Stream<Path> files = Files.walk(root.resolve(folder))) {
             return files.filter(file -> file.toString().endsWith(suffix))
                     .filter(file -> filters.isEmpty() || filters.stream().anyMatch(nameOf(file)::contains))
-                    .sorted().toList();
+                    .filter(Runner::applies).sorted().toList();
+        }
+    }
+
+    static boolean applies(Path test) {
+        try {
+            List<String> reasons = isSanitized ? commentsAfter(Files.readAllLines(test), "not sanitized:") : List.of();
+            reasons.forEach(reason -> System.out.println("skip " + nameOf(test) + ": " + reason));
+            return reasons.isEmpty();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

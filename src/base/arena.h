@@ -5,19 +5,13 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/sanitizer.h"
 
 #include <stdarg.h>
 #include <string.h>
 
 /* Under AddressSanitizer whatever has not been handed out is poisoned, with a gap after each block. */
-#if __has_feature(address_sanitizer)
-#include <sanitizer/asan_interface.h>
-constexpr size_t ARENA_GAP = 16;
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
-constexpr size_t ARENA_GAP = 0;
-#endif
+constexpr size_t ARENA_GAP = IS_SANITIZED ? 16 : 0;
 
 typedef struct ArenaChunk ArenaChunk;
 

@@ -13,18 +13,20 @@ Flags flags = {
 #undef FLAG
 };
 
+/* Points to the flag's variable. */
 typedef union {
-    FlagBOOLEAN BOOLEAN;
-    FlagINTEGER INTEGER;
-    FlagSIZE SIZE;
-    FlagREAL REAL;
-    FlagTEXT TEXT;
+    FlagBOOLEAN *BOOLEAN;
+    FlagINTEGER *INTEGER;
+    FlagSIZE *SIZE;
+    FlagREAL *REAL;
+    FlagTEXT *TEXT;
+    FlagTEXT *LIST;
 } FlagValue;
 
 typedef struct {
     const char *name;
     const char *help;
-    FlagValue *value;
+    FlagValue value;
     FlagType type;
     FlagTreatment treatment;
     FlagOrigin origin;
@@ -32,7 +34,7 @@ typedef struct {
 
 static const Flag honoured[] = {
 #define FLAG(type, name, initial, help) \
-    { #name, help, (FlagValue *)&flags.name, FLAG_TYPE_##type, FLAG_IS_HONOURED, FLAG_BY_DEFAULT },
+    { #name, help, { .type = &flags.name }, FLAG_TYPE_##type, FLAG_IS_HONOURED, FLAG_BY_DEFAULT },
 #include "base/flags/all.def"
 #undef FLAG
 };
@@ -97,22 +99,22 @@ static const char *append_line(const char *list, const char *line)
 
 static bool assign(const Flag *flag, const char *text)
 {
-    FlagValue *value = flag->value;
+    FlagValue value = flag->value;
     switch (flag->type) {
     case FLAG_TYPE_BOOLEAN:
         return false;
     case FLAG_TYPE_INTEGER:
-        return parse_integer(text, &value->INTEGER);
+        return parse_integer(text, value.INTEGER);
     case FLAG_TYPE_SIZE:
-        return flags_parse_size(text, &value->SIZE);
+        return flags_parse_size(text, value.SIZE);
     case FLAG_TYPE_REAL:
-        return parse_real(text, &value->REAL);
+        return parse_real(text, value.REAL);
     case FLAG_TYPE_TEXT:
     case FLAG_TYPE_LIST:
         break;
     }
-    value->TEXT =
-        flag->type == FLAG_TYPE_LIST ? append_line(value->TEXT, text) : arena_format(&texts, "%s", text);
+    *value.TEXT =
+        flag->type == FLAG_TYPE_LIST ? append_line(*value.TEXT, text) : arena_format(&texts, "%s", text);
     return true;
 }
 
@@ -153,8 +155,8 @@ static Flag find(Arena *arena, const char *name)
     const FlagGroup *group = find_group(name);
     if (!group)
         return (Flag){};
-    return (
-        Flag){ name, nullptr, ARENA_NEW(arena, FlagValue), group->type, group->treatment, FLAG_BY_DEFAULT };
+    FlagValue widest = { .INTEGER = ARENA_NEW(arena, FlagINTEGER) };
+    return (Flag){ name, nullptr, widest, group->type, group->treatment, FLAG_BY_DEFAULT };
 }
 
 static void note_origin(Flag flag, FlagOrigin origin)
@@ -178,7 +180,7 @@ FlagVerdict flags_apply(const char *setting)
                   : !name[length] || !assign(&flag, name + length + 1))
         return FLAG_MALFORMED;
     if (is_switch)
-        flag.value->BOOLEAN = *setting == '+';
+        *flag.value.BOOLEAN = *setting == '+';
     note_origin(flag, FLAG_AT_LAUNCH);
     return FLAG_ACCEPTED;
 }
@@ -201,7 +203,7 @@ bool flags_manage(const char *name, const char *value)
         return false;
     Flag flag = find(&texts, arena_format(&texts, "%s", name));
     if (flag.type == FLAG_TYPE_BOOLEAN)
-        flag.value->BOOLEAN = strcmp(value, "true") == 0;
+        *flag.value.BOOLEAN = strcmp(value, "true") == 0;
     else if (!assign(&flag, value))
         return false;
     note_origin(flag, FLAG_BY_MANAGEMENT);
@@ -214,18 +216,18 @@ static const char *value_text(Arena *arena, const Flag *flag)
         return find_group(flag->name)->fixed_value;
     switch (flag->type) {
     case FLAG_TYPE_BOOLEAN:
-        return flag->value->BOOLEAN ? "true" : "false";
+        return *flag->value.BOOLEAN ? "true" : "false";
     case FLAG_TYPE_INTEGER:
-        return arena_format(arena, "%" PRId64, flag->value->INTEGER);
+        return arena_format(arena, "%" PRId64, *flag->value.INTEGER);
     case FLAG_TYPE_SIZE:
-        return arena_format(arena, "%zu", flag->value->SIZE);
+        return arena_format(arena, "%zu", *flag->value.SIZE);
     case FLAG_TYPE_REAL:
-        return arena_format(arena, "%f", flag->value->REAL);
+        return arena_format(arena, "%f", *flag->value.REAL);
     case FLAG_TYPE_TEXT:
     case FLAG_TYPE_LIST:
         break;
     }
-    return flag->value->TEXT ? flag->value->TEXT : "";
+    return *flag->value.TEXT ? *flag->value.TEXT : "";
 }
 
 bool flags_find(Arena *arena, const char *name, FlagView *view)

@@ -18,10 +18,10 @@ static RegionIndex lowest_free;
 
 bool regions_initialize(size_t limit)
 {
-    constexpr size_t available = HEAP_ADDRESS_LIMIT - LOW_ADDRESS_LIMIT;
+    constexpr size_t available = HEAP_ADDRESS_LIMIT - HEAP_LOWEST;
     static_assert(LARGEST_HEAP <= available - SPARE_ADDRESSES);
     size_t size = 2 * limit + SPARE_ADDRESSES < available ? 2 * limit + SPARE_ADDRESSES : available;
-    uint8_t *start = pages_reserve_between(LOW_ADDRESS_LIMIT, HEAP_ADDRESS_LIMIT, size, PAGES_WRITABLE);
+    uint8_t *start = pages_reserve_between(HEAP_LOWEST, HEAP_ADDRESS_LIMIT, size, PAGES_WRITABLE);
     if (!start)
         return false;
     if (flags.UseTransparentHugePages)

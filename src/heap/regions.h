@@ -16,8 +16,11 @@ constexpr uint32_t REGION_SHIFT = 18;
 constexpr size_t REGION_BYTES = (size_t)1 << REGION_SHIFT;
 constexpr uint32_t REGION_LIMIT = HEAP_ADDRESS_LIMIT >> REGION_SHIFT;
 
+/* AddressSanitizer describes the heap and the module image in the addresses below 12 GB. */
+constexpr uintptr_t HEAP_LOWEST = IS_SANITIZED ? 12 * GIGABYTE : LOW_ADDRESS_LIMIT;
+
 /* What 32-bit references reach, less some room to copy into. */
-constexpr size_t LARGEST_HEAP = 29 * GIGABYTE;
+constexpr size_t LARGEST_HEAP = HEAP_ADDRESS_LIMIT - HEAP_LOWEST - GIGABYTE;
 
 /* An object of more bytes than this has regions of its own, and never moves. */
 constexpr size_t SMALL_OBJECT_LIMIT = REGION_BYTES / 2;

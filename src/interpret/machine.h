@@ -32,7 +32,10 @@ typedef struct HandlerTable HandlerTable;
 #define HANDLER_CONVENTION
 #endif
 
-#define HANDLER(name) HANDLER_CONVENTION __attribute__((noinline)) Transfer handle_##name(MACHINE_PARAMETERS)
+/* clang 19 cannot combine AddressSanitizer with that convention. */
+#define HANDLER(name)  \
+    HANDLER_CONVENTION \
+    __attribute__((noinline, no_sanitize("address"))) Transfer handle_##name(MACHINE_PARAMETERS)
 
 typedef HANDLER_CONVENTION Transfer (*Handler)(MACHINE_PARAMETERS);
 

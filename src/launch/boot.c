@@ -5,6 +5,7 @@
 #include "compiler/llvm/llvm.h"
 #include "dump/dump.h"
 #include "heap/heap.h"
+#include "heap/regions.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
 #include "jvmti/agents.h"
@@ -130,6 +131,9 @@ static bool start_library(Thread *thread)
 
 static void start_metadata(void)
 {
+    /* AddressSanitizer has reserved these to describe addresses that nothing uses. */
+    if (IS_SANITIZED)
+        pages_release((uint8_t *)HEAP_LOWEST, MODULE_IMAGE_ADDRESS + 2 * GIGABYTE - HEAP_LOWEST);
     metadata_initialize();
     const char *complaint = image_open(property_get("java.home"));
     if (!complaint)
