@@ -25,5 +25,5 @@ stress() {
 # jcstress itself pairs the interpreter, plain baseline code and optimized code, through compiler directives.
 stress split -time 200 -jvmArgs -XX:CompileThresholdScaling=0.1
 stress profiling -time 300 -sc false -jvmArgs '-XX:TieredStopAtLevel=3 -XX:CompileThresholdScaling=0'
-stress changing -time 300 -sc false -jvmArgs '-XX:CompileThresholdScaling=0.01 -XX:+DeoptimizeALot -XX:StressGC=9973'
+stress changing -time 1000 -sc false -jvmArgs '-Xmn1m -XX:CompileThresholdScaling=0.05 -XX:+DeoptimizeALot -XX:DeoptimizeALotInterval=100'
 stress portable -time 1000 -sc false -jvmArgs '-zero -XX:+UseLLVM -XX:CompileThresholdScaling=0.1'
