@@ -20,6 +20,9 @@ public class Soak {
     /** StressGC switches the allocation buffers off, so the verifier gets runs without it too. */
     static final String BOTH = VERIFYING + " -XX:StressGC=400009";
 
+    /** The verifier traces the whole heap twice in each collection, so a larger program would take all of its time. */
+    static final int MOST_VERIFIED_MEGABYTES = 700;
+
     static Path folder;
     static String commonFlags;
     static int failures;
@@ -77,10 +80,14 @@ public class Soak {
         for (int run = 0; Instant.now().isBefore(start.plus(length)); run++) {
             Ecosystem.Program program = programs.get(run % programs.size());
             boolean isVerifying = Instant.now().isBefore(start.plus(length.dividedBy(2)));
+            Ecosystem.Outcome theirs = Ecosystem.outcome(program, "hotspot");
+            if (isVerifying && theirs.megabytes() > MOST_VERIFIED_MEGABYTES) {
+                continue;
+            }
             String stress = !isVerifying ? COLLECTING : (run % programs.size() + run / programs.size()) % 2 == 0 ? BOTH : VERIFYING;
             Ecosystem.runOnReprise(program, commonFlags + " " + stress);
             Ecosystem.Outcome ours = Ecosystem.outcome(program, "reprise");
-            List<String> complaints = Ecosystem.complaints(program, Ecosystem.outcome(program, "hotspot"), ours);
+            List<String> complaints = Ecosystem.complaints(program, theirs, ours);
             if (!complaints.isEmpty()) {
                 Files.copy(ours.errors(), folder.resolve(program.name() + "." + run + ".errors"));
             }
