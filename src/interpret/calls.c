@@ -69,7 +69,10 @@ static HANDLER(start_slowly)
     if (UNLIKELY(thread->has_memory_fault ||
                  (frame_end < thread->real_stack_limit && !may_use_spare_stack(thread, frame_end)))) {
         frame_pop(&thread->head.top);
-        (thread->has_memory_fault ? thread_throw_memory_fault : throw_stack_overflow)(thread);
+        if (thread->has_memory_fault)
+            thread_throw_memory_fault(thread);
+        else
+            throw_stack_overflow(thread);
         GO_TO(resume);
     }
     thread_poll(thread);

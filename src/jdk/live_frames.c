@@ -107,8 +107,10 @@ static void store_slots(Thread *thread, Handle info, uint32_t offset, const Live
 LiveFrame live_frame_read(Thread *thread, Arena *arena, const StackWalker *walker)
 {
     LiveSlots live = { { note_reference }, thread, .frame = walker->at.frame };
-    (walker->code && code_is_optimized(walker->code) ? read_optimized_frame : read_plain_frame)(arena, walker,
-                                                                                                &live);
+    if (walker->code && code_is_optimized(walker->code))
+        read_optimized_frame(arena, walker, &live);
+    else
+        read_plain_frame(arena, walker, &live);
     return (LiveFrame){ live.slots, live.count };
 }
 

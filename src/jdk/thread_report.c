@@ -107,8 +107,7 @@ static void note_awaited(Thread *thread, MonitorOwners *owners, const ThreadSync
                          ThreadReport *report)
 {
     if (activity_is_parked(report->activity)) {
-        const Object *blocker =
-            object_load(handle_get(report->java_thread), FIELD_OFFSET("java/lang/Thread", "parkBlocker"));
+        const Object *blocker = object_load(handle_get(report->java_thread), THREAD_FIELD("parkBlocker"));
         report->awaited = handle_new(thread, blocker);
         report->owner = handle_new(thread, synchronizer_owner(blocker));
     } else if (waiter && waiter->place != QUEUED_NOWHERE) {

@@ -2,6 +2,7 @@
 #include "code/stack_walker.h"
 #include "jdk/reflection.h"
 #include "jdk/support.h"
+#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 #include "object/recorder.h"
 #include "sync/thread_sync.h"
@@ -116,8 +117,7 @@ static Slot load_average(Thread *, Arguments arguments)
 
 static const Object *blocker_of(const Thread *thread)
 {
-    return object_load(reference_decode(thread->head.carrier_thread),
-                       FIELD_OFFSET("java/lang/Thread", "parkBlocker"));
+    return object_load(reference_decode(thread->head.carrier_thread), THREAD_FIELD("parkBlocker"));
 }
 
 /* The library's locks are the synchronizers of its package for locks. */

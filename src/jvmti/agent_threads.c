@@ -1,6 +1,7 @@
 #include "jvmti/agent_threads.h"
 
 #include "interpret/watching.h"
+#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 #include "jit/retirement.h"
 #include "jvmti/notices.h"
@@ -266,7 +267,8 @@ jvmtiError agent_threads_forget_environment(Environment *environment)
         return JVMTI_ERROR_NONE;
     ENTER_FOR_AGENT();
     pause_begin(thread);
-    object_table_visit(&states, &(&(Forgetter){ { forget_in_state }, environment - environments })->visitor);
+    Forgetter forgetter = { { forget_in_state }, environment - environments };
+    object_table_visit(&states, &forgetter.visitor);
     object_table_clear(&environment->tags);
     breakpoints_forget(environment, nullptr);
     agent_threads_refresh_and_go_on(thread);
@@ -299,7 +301,7 @@ jint subject_thread_state(Thread *thread, Object *java_thread)
         return state;
     if (agent_thread_is_suspended(agent_thread_of(thread, java_thread, false), java_thread))
         state |= JVMTI_THREAD_STATE_SUSPENDED;
-    if (OBJECT_FIELD(bool, java_thread, FIELD_OFFSET("java/lang/Thread", "interrupted")))
+    if (OBJECT_FIELD(bool, java_thread, THREAD_FIELD("interrupted")))
         state |= JVMTI_THREAD_STATE_INTERRUPTED;
     return state;
 }
@@ -316,10 +318,10 @@ void subject_find_stack(Subject *subject)
                 .walker;
     if (subject->walker.at.frame)
         subject->runner = nullptr;
+    else if (subject->runner && agent_identity(subject->runner) == java_thread)
+        subject->walker = walker_start(&subject->runner->head.top);
     else if (subject->runner)
-        subject->walker = (agent_identity(subject->runner) == java_thread
-                               ? walker_start
-                               : walker_start_at_carrier)(&subject->runner->head.top);
+        subject->walker = walker_start_at_carrier(&subject->runner->head.top);
 }
 
 jvmtiError subject_open(Subject *subject, jthread given)
@@ -347,6 +349,8 @@ void subject_close(Subject *subject)
         needs_interpreter(subject_state(subject)))
         jit_forget_running_code(&subject->walker.at);
     arena_release(&subject->arena);
-    if (subject->is_in_pause)
-        (subject->changes_state ? agent_threads_refresh_and_go_on : pause_end)(subject->observer);
+    if (subject->changes_state && subject->is_in_pause)
+        agent_threads_refresh_and_go_on(subject->observer);
+    else if (subject->is_in_pause)
+        pause_end(subject->observer);
 }

@@ -103,7 +103,7 @@ static jvmtiError stop(jvmtiEnv *env, jthread given, jobject exception)
     state->order = ORDER_THROW;
     Object *carrier = reference_decode(subject.runner->head.carrier_thread);
     if (activity_of(carrier) & JVMTI_THREAD_STATE_WAITING) {
-        OBJECT_FIELD(bool, carrier, FIELD_OFFSET("java/lang/Thread", "interrupted")) = true;
+        OBJECT_FIELD(bool, carrier, THREAD_FIELD("interrupted")) = true;
         sync_unpark(subject.runner->sync);
     }
     return JVMTI_ERROR_NONE;

@@ -5,6 +5,7 @@
 #include "observe/attach.h"
 
 #include "base/flags.h"
+#include "base/text_stream.h"
 #include "base/warning.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
@@ -194,8 +195,7 @@ static void serve(Thread *thread, int client)
     setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     char *text = nullptr;
     size_t size = 0;
-    FILE *output = open_memstream(&text, &size);
-    CHECK(output);
+    FILE *output = text_stream_open(&text, &size);
     char status[16];
     int length = snprintf(status, sizeof status, "%d\n", answer(thread, client, output));
     fclose(output);

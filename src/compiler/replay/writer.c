@@ -1,5 +1,6 @@
 /* writer.c: a compilation's log as a replay file. A member that is zero is left out. */
 #include "base/fingerprint.h"
+#include "base/text_stream.h"
 #include "compiler/replay/shapes.h"
 
 #include <inttypes.h>
@@ -171,8 +172,7 @@ const char *replay_text(Arena *arena, const Compilation *compilation, uint32_t i
     SCRATCH_ARENA(scratch);
     char *text = nullptr;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    CHECK(stream);
+    FILE *stream = text_stream_open(&text, &size);
     replay_write(stream, &scratch, compilation, id);
     fclose(stream);
     const char *copy = arena_copy_text(arena, text, size);

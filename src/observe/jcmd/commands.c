@@ -65,7 +65,10 @@ static void print_memory(Invocation invocation)
 
 static void print_flags(Invocation invocation)
 {
-    (invocation.has_option ? flags_print : flags_print_given)(invocation.output);
+    if (invocation.has_option)
+        flags_print(invocation.output);
+    else
+        flags_print_given(invocation.output);
 }
 
 static void print_uptime(Invocation invocation)

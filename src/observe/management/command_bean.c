@@ -1,4 +1,5 @@
 /* command_bean.c: the DiagnosticCommand bean, which offers some of jcmd's commands through JMX. */
+#include "base/text_stream.h"
 #include "jdk/support.h"
 #include "observe/jcmd/commands.h"
 
@@ -90,8 +91,7 @@ static Slot execute(Thread *thread, Arguments arguments)
     SCRATCH_ARENA(arena);
     char *text = nullptr;
     size_t length = 0;
-    FILE *output = open_memstream(&text, &length);
-    CHECK(output);
+    FILE *output = text_stream_open(&text, &length);
     command_execute(thread, string_to_text(&arena, argument_object(arguments, 1)), output);
     fclose(output);
     Handle result = new_text(thread, text);

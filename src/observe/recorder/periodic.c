@@ -1,6 +1,7 @@
 /* periodic.c: the events that the library asks for, at intervals or once a chunk. */
 #include "base/flags.h"
 #include "base/text_file.h"
+#include "base/text_stream.h"
 #include "code/code_cache.h"
 #include "jdk/settings.h"
 #include "jdk/support.h"
@@ -187,8 +188,7 @@ static void dump_threads(Occasion occasion)
 {
     char *text = nullptr;
     size_t length = 0;
-    FILE *output = open_memstream(&text, &length);
-    CHECK(output);
+    FILE *output = text_stream_open(&text, &length);
     library_print_threads(occasion.thread, false, output);
     fclose(output);
     EMIT(occasion, of_text(text));
