@@ -13,8 +13,8 @@ static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const
     Class *class = class_of_jni(mirror);
     if (!class_initialize(thread, class))
         return nullptr;
-    Method *method = (*name == '<' ? class_declared_method : class_find_method)(class, symbol_of(name),
-                                                                                symbol_of(descriptor));
+    Method *method = *name == '<' ? class_declared_method(class, symbol_of(name), symbol_of(descriptor))
+                                  : class_find_method(class, symbol_of(name), symbol_of(descriptor));
     if (method && method_is_static(method) == is_static)
         return (jmethodID)method;
     throw_new(thread, EXCEPTION_NO_SUCH_METHOD, "%sL%s;.%s%s", is_static ? "static " : "", class->name->text,

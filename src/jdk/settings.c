@@ -111,6 +111,14 @@ static Slot vm_properties(Thread *thread, Arguments)
     return result_object(handle_get(array));
 }
 
+const char *vm_arguments_joined(Arena *arena)
+{
+    const char *text = "";
+    for (uint32_t i = 0; i < vm_argument_count; i++)
+        text = arena_format(arena, "%s%s%s", text, i ? " " : "", vm_arguments[i]);
+    return text;
+}
+
 static Slot runtime_arguments(Thread *thread, Arguments)
 {
     return result_object(new_string_array(thread, vm_arguments, vm_argument_count));

@@ -13,6 +13,9 @@ const char *property_key_at(uint32_t index);
 /* Whether any property's key and value start with these. */
 bool property_has_prefix(const char *key, const char *value);
 
+/* The options that the VM was started with, with spaces between them. */
+const char *vm_arguments_joined(Arena *arena);
+
 /* `subject` is what follows the colon of -ea or -da: a class, or a package and "...". Null is all but the
  * boot loader's classes. */
 void assertions_set(const char *subject, bool are_enabled);

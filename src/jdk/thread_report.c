@@ -56,15 +56,6 @@ static bool has_released(const ThreadSync *sync, const Object *object)
     return sync->place != QUEUED_NOWHERE && handle_get(sync->monitor) == object;
 }
 
-/* The entry that a mounted virtual thread runs under, if there is one. */
-static const ContinuationEntry *virtual_entry(const Thread *subject)
-{
-    const ContinuationEntry *entry = subject->sync->continuation;
-    while (entry && !entry->virtual_thread.slot)
-        entry = entry->outer;
-    return entry;
-}
-
 /* From each locked object's address to that of its owner. Filled when it is first asked. */
 typedef struct {
     Arena *arena;
@@ -74,7 +65,7 @@ typedef struct {
 
 static void note_monitors_of(MonitorOwners *all, const Thread *subject)
 {
-    const ContinuationEntry *entry = virtual_entry(subject);
+    const ContinuationEntry *entry = virtual_thread_entry(subject);
     for (const HeldLock *lock = subject->lock_base; lock != subject->head.lock_top; lock++) {
         const Object *object = reference_decode(lock->object);
         const Object *owner = entry && lock >= subject->lock_base + entry->outer_locks
@@ -119,7 +110,7 @@ static void note_awaited(Thread *thread, MonitorOwners *owners, const ThreadSync
 static LockingStack running_stack(const Thread *subject, const Object *java_thread)
 {
     LockingStack stack = { walker_start(&subject->head.top), subject->lock_base, subject->head.lock_top };
-    const ContinuationEntry *entry = virtual_entry(subject);
+    const ContinuationEntry *entry = virtual_thread_entry(subject);
     if (entry && handle_get(entry->virtual_thread) == java_thread) {
         stack.first_lock += entry->outer_locks;
     } else if (entry) {

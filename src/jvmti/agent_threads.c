@@ -49,9 +49,7 @@ static bool agent_thread_is_suspended(const AgentThread *state, const Object *ja
 
 Object *agent_identity(const Thread *thread)
 {
-    const ContinuationEntry *entry = thread->sync ? thread->sync->continuation : nullptr;
-    while (entry && !entry->virtual_thread.slot)
-        entry = entry->outer;
+    const ContinuationEntry *entry = virtual_thread_entry(thread);
     return entry ? handle_get(entry->virtual_thread) : reference_decode(thread->head.carrier_thread);
 }
 

@@ -155,9 +155,7 @@ static void set_varying(Cursor *cursor, HeapUsage usage)
 static void add_constants(Cursor *cursor)
 {
     SCRATCH_ARENA(arena);
-    const char *options = "";
-    for (uint32_t i = 0; i < vm_argument_count; i++)
-        options = arena_format(&arena, "%s%s%s", options, i ? " " : "", vm_arguments[i]);
+    const char *options = vm_arguments_joined(&arena);
     add_text(cursor, "sun.rt.javaCommand", property_get("sun.java.command"));
     add_text(cursor, "sun.rt.jvmCapabilities", flags.DisableAttachMechanism ? "0" : "1");
     add_text(cursor, "java.rt.vmArgs", options);

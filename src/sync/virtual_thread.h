@@ -10,6 +10,15 @@
 /* Accepts null. */
 bool is_virtual_thread(const Object *java_thread);
 
+/* The entry that the thread's mounted virtual thread runs under, or null. */
+static inline const ContinuationEntry *virtual_thread_entry(const Thread *carrier)
+{
+    const ContinuationEntry *entry = carrier->sync ? carrier->sync->continuation : nullptr;
+    while (entry && !entry->virtual_thread.slot)
+        entry = entry->outer;
+    return entry;
+}
+
 /* Of one that is not mounted. */
 Activity virtual_thread_activity(const Object *virtual_thread);
 

@@ -121,9 +121,7 @@ static void put_property(Thread *thread, Handle properties, const char *key, con
 static Slot fill_agent_properties(Thread *thread, Arguments arguments)
 {
     SCRATCH_ARENA(arena);
-    const char *options = "";
-    for (uint32_t i = 0; i < vm_argument_count; i++)
-        options = arena_format(&arena, "%s%s%s", options, i ? " " : "", vm_arguments[i]);
+    const char *options = vm_arguments_joined(&arena);
     put_property(thread, argument_handle(arguments, 0), "sun.java.command", property_get("sun.java.command"));
     put_property(thread, argument_handle(arguments, 0), "sun.jvm.flags", nullptr);
     put_property(thread, argument_handle(arguments, 0), "sun.jvm.args", options);

@@ -163,9 +163,9 @@ static int64_t usage(const Thread *thread, int64_t id, UsageKind kind)
 static Slot fill_usages(const Thread *thread, Arguments arguments, UsageKind kind)
 {
     const Object *ids = argument_object(arguments, 0);
+    int64_t *usages = ARRAY_ELEMENTS(int64_t, argument_object(arguments, 1));
     for (int32_t i = 0; i < array_length(ids); i++)
-        ARRAY_ELEMENTS(int64_t, argument_object(arguments, 1))
-    [i] = usage(thread, ARRAY_ELEMENTS(int64_t, ids)[i], kind);
+        usages[i] = usage(thread, ARRAY_ELEMENTS(int64_t, ids)[i], kind);
     return RESULT_VOID;
 }
 

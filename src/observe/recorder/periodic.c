@@ -54,9 +54,7 @@ static double share(int64_t part, int64_t whole)
 
 static void describe_vm(Occasion occasion)
 {
-    const char *options = "";
-    for (uint32_t i = 0; i < vm_argument_count; i++)
-        options = arena_format(occasion.arena, "%s%s%s", options, i ? " " : "", vm_arguments[i]);
+    const char *options = vm_arguments_joined(occasion.arena);
     EMIT(occasion, of_text(property_get("java.vm.name")),
          of_text(arena_format(occasion.arena, "%s (%s)", property_get("java.vm.name"),
                               property_get("java.vm.version"))),
