@@ -8,10 +8,8 @@ jdk=$2
 reports=$work/reports
 shift 2
 
-# The heap lies in the gap between the sanitizer's tables. The VM handles its own faults, and measures its C stacks.
-export ASAN_OPTIONS="protect_shadow_gap=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0"
-ASAN_OPTIONS+=":detect_stack_use_after_return=0:detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32"
-ASAN_OPTIONS+=":malloc_context_size=8:log_path='$reports/report'"
+# For the programs that are not launchers; see sanitizer_options.c.
+export ASAN_OPTIONS="detect_leaks=0:handle_segv=0:log_path='$reports/report'"
 export UBSAN_OPTIONS="print_stacktrace=1:log_path='$reports/report'"
 
 rm -rf "$reports"

@@ -105,7 +105,8 @@ static void copy_field(Copier *copier, Object *copy, const Object *object, const
         OBJECT_FIELD(uint32_t, copy, field->offset) =
             archived_address(copier, field, OBJECT_FIELD(uint32_t, object, field->offset));
     else
-        memcpy(object_slot(copy, field->offset), object_slot(object, field->offset), kind_size(field->kind));
+        memcpy(&OBJECT_FIELD(uint8_t, copy, field->offset), &OBJECT_FIELD(uint8_t, object, field->offset),
+               kind_size(field->kind));
 }
 
 static bool is_kept_in_instance(const Field *field)

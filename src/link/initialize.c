@@ -101,7 +101,7 @@ static bool set_constant_value(Thread *thread, Class *class, const Field *field)
     uint64_t bits = constant_bits(&class->file, index);
     if (field->kind == KIND_BOOLEAN)
         bits &= 1;
-    memcpy(object_slot(class_mirror(class), field->offset), &bits, kind_size(field->kind));
+    memcpy(&OBJECT_FIELD(uint8_t, class_mirror(class), field->offset), &bits, kind_size(field->kind));
     return true;
 }
 

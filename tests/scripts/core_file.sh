@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # reprise core finds the stacks and the compilations in what gcore writes.
+# not sanitized: a core file would hold the sanitizer's terabytes of tables
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A C program creates and destroys the VM, and shares SIGSEGV with it.
+# not sanitized: its own launcher lacks the sanitizer
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # An installation makes images that need neither it nor the checkout, and that outlive updates of their JDK.
+# not sanitized: the launchers of the images that it makes lack the sanitizer
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 export LC_ALL=C.UTF-8

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Under MaxProcessMemory, each kind of leak gets an error that says where the memory went, within the limit.
+# not sanitized: the sanitizer's memory is outside the limit
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 

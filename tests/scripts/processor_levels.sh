@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Every compiler gives the same answers at each processor level, and on emulated old processors.
+# not sanitized: qemu cannot map the sanitizer's tables
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # When the system refuses memory or mappings, Java gets an error, and goes on once it has let go.
+# not sanitized: the sanitizer cannot start under a limit on addresses
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 
