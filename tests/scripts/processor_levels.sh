@@ -7,7 +7,7 @@ source "$(dirname "$0")/../checks.sh"
 # Its last line names the VM.
 solutions() { sed -n 1,92p; }
 
-"$javac" -d . "$project/examples/Queens.java" "$project"/tests/java/optimizer/MathEdges.java
+"$javac" -d . "$project/examples/Queens.java" "$project"/tests/java/optimizer/{MathEdges,NullOperands}.java
 "$java" -Xint Queens | solutions >queens
 "$java" -Xint MathEdges >edges
 
@@ -20,6 +20,7 @@ for level in x86-64 x86-64-v2 x86-64-v3 x86-64-v4; do
     for compiler in -Xint -XX:TieredStopAtLevel=1 -XX:+VerifyIR; do
         "$java" -XX:CPULevel=$level "${eager[@]}" $compiler Queens | solutions | cmp queens
         "$java" -XX:CPULevel=$level "${eager[@]}" $compiler MathEdges | cmp edges
+        expect 0 6 "$java" -XX:CPULevel=$level "${eager[@]}" $compiler NullOperands
     done
     "$java" -zero -XX:+UseLLVM -Xbatch -XX:CPULevel=$level Queens | solutions | cmp queens
 done

@@ -300,8 +300,8 @@ void emit_floating_node(Emitter *emitter, const Node *node, Register result)
                     emitter_operand(emitter, node->inputs[1]));
         break;
     default:
-        emit_vector(assembler, floating_scalar(floating_encoding(node->op), kind), result, left,
-                    emitter_operand(emitter, node->inputs[node->input_count - 1]));
+        emitter_vector(emitter, floating_scalar(floating_encoding(node->op), kind), result, left,
+                       node->inputs[node->input_count - 1]);
     }
 }
 

@@ -53,8 +53,8 @@ static Condition compare_floating(Emitter *emitter, const Node *node)
     Relation ordered = is_negated ? relation_negate(node->relation, TYPE_DOUBLE) : node->relation;
     Condition condition = IF_NOT_EQUAL;
     if (ordered == WHEN_EQUAL) {
-        emit_vector(assembler, floating_scalar(MAP_0F | 0xc2, kind) | ENCODE_IMMEDIATE, VECTOR_SCRATCH, left,
-                    emitter_operand(emitter, node->inputs[1]));
+        emitter_vector(emitter, floating_scalar(MAP_0F | 0xc2, kind) | ENCODE_IMMEDIATE, VECTOR_SCRATCH, left,
+                       node->inputs[1]);
         emit_immediate_byte(assembler, 0);
         emit_copy(assembler, WIDTH_32, SCRATCH, VECTOR_SCRATCH);
         emit_test(assembler, WIDTH_32, in_register(SCRATCH), SCRATCH);

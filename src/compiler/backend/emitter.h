@@ -74,6 +74,9 @@ static inline Label emitter_label(const Emitter *emitter, const Block *block)
 /* A register, a slot, a number in the pool, or the folded load. Use it in the very next instruction. */
 Operand emitter_operand(Emitter *emitter, const Node *node);
 
+/* emit_vector with the operand of `right`. Without AVX that may take two instructions. */
+void emitter_vector(Emitter *emitter, Encoding encoding, Register target, Register left, const Node *right);
+
 /* Of an access, a length or a class. It may be in SCRATCH. Use it in the very next instruction. */
 Operand emitter_address(Emitter *emitter, const Node *access);
 

@@ -111,6 +111,16 @@ Operand emitter_operand(Emitter *emitter, const Node *node)
     return in_register(SCRATCH);
 }
 
+/* The copy comes first, so that a folded load's null check names the instruction that faults. */
+void emitter_vector(Emitter *emitter, Encoding encoding, Register target, Register left, const Node *right)
+{
+    if (!emitter->assembler->has_avx && right == emitter->instruction->folded && left != NO_REGISTER) {
+        emit_copy(emitter->assembler, WIDTH_64, target, left);
+        left = target;
+    }
+    emit_vector(emitter->assembler, encoding, target, left, emitter_operand(emitter, right));
+}
+
 /* ---- Moves ---- */
 
 Move emitter_move_of(const Emitter *emitter, Operand to, const Node *node)
