@@ -2,6 +2,7 @@
 # Micrometer's meters, a remote JMX client and Mission Control's parser watch a VM.
 # needs: io.micrometer:micrometer-core:1.15.4
 # needs: org.openjdk.jmc:flightrecorder:9.1.0
+# soak: no, its answers list the recordings
 set -euo pipefail
 
 port=$(java Monitoring)

@@ -15,6 +15,9 @@ import java.util.concurrent.locks.LockSupport;
  */
 public class Meddler implements ClassFileTransformer {
     static final int CLASSES_AT_ONCE = 8;
+
+    /** A class's first new version takes memory for good. With a fixed few of them, that soon stops. */
+    static final int CLASSES_FOR_EACH_CHOSEN = 64;
     static final long PAUSE_NANOSECONDS = 500_000_000;
 
     private int versions;
@@ -31,11 +34,15 @@ public class Meddler implements ClassFileTransformer {
 
     static void meddle(Instrumentation instrumentation) {
         var random = new Random();
+        int lot = random.nextInt(CLASSES_FOR_EACH_CHOSEN);
         while (true) {
             LockSupport.parkNanos(PAUSE_NANOSECONDS);
             Thread.getAllStackTraces();
             List<Class> loaded = Arrays.stream(instrumentation.getAllLoadedClasses()).filter(instrumentation::isModifiableClass)
-                    .toList();
+                    .filter(each -> Math.floorMod(each.getName().hashCode(), CLASSES_FOR_EACH_CHOSEN) == lot).toList();
+            if (loaded.isEmpty()) {
+                continue;
+            }
             try {
                 instrumentation.retransformClasses(
                         random.ints(CLASSES_AT_ONCE, 0, loaded.size()).distinct().mapToObj(loaded::get).toArray(Class<?>[]::new));
