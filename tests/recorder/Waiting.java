@@ -25,6 +25,6 @@ public class Waiting {
         Thread.ofVirtual().name("virtual sleeper").start(() -> java.util.concurrent.locks.LockSupport.park());
         System.gc();
         Files.createFile(Path.of(arguments[0]));
-        Thread.sleep(120_000);
+        Thread.sleep(900_000);
     }
 }

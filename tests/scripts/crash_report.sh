@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A fatal fault leaves a whole report, however broken the process is.
+# not sanitized: it replaces malloc, as the sanitizer does
 # shellcheck source=tests/checks.sh
 source "$(dirname "$0")/../checks.sh"
 

@@ -27,7 +27,8 @@ static bool is_return_address(CodeAddress pc)
 
 static bool is_frame(const Thread *thread, const FrameLink *frame)
 {
-    return thread_java_stack_contains(thread, (uintptr_t)(frame + 1)) && frame->caller > frame &&
+    return (uintptr_t)frame % alignof(FrameLink) == 0 &&
+           thread_java_stack_contains(thread, (uintptr_t)(frame + 1)) && frame->caller > frame &&
            thread_java_stack_contains(thread, (uintptr_t)frame->caller) &&
            is_return_address(frame->return_address);
 }
