@@ -34,7 +34,8 @@ static void add_newest(CapturedStack *stack, const JavaFrames *frames)
     }
 }
 
-static bool is_sound(const StackWalker *walker)
+/* The frame may be a wrong guess, so this may read any address. The sampler catches the fault. */
+__attribute__((no_sanitize("address", "undefined"))) static bool is_sound(const StackWalker *walker)
 {
     const MethodBody *body = walker->code ? nullptr : frame_body(walker->at.frame);
     return !body || (body->method->body == body && walker->position.bci <= body->code.length);
