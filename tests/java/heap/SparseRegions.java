@@ -19,6 +19,7 @@ public class SparseRegions {
 
     static final int SPACING = 16;
     static final SplittableRandom RANDOM = new SplittableRandom(1);
+    static Object garbage;
     static Node[] nodes = new Node[160_000];
     static int[] friends = new int[nodes.length];
 
@@ -40,6 +41,8 @@ public class SparseRegions {
         }
         for (int waits = 0; waits < 3000 && Runtime.getRuntime().totalMemory() > 24 << 20; waits++) {
             for (int i = 0; i < 20; i++) befriend(anyKept());
+            // On a slow machine the first idle collection comes too early, and only a young one leads to another.
+            if (waits % 100 == 99) for (int i = 0; i < 4096; i++) garbage = new byte[1024];
             Thread.sleep(10);
         }
         System.out.println(Runtime.getRuntime().totalMemory() <= 24 << 20); // expect: true
