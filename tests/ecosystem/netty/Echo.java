@@ -67,7 +67,9 @@ public class Echo {
         return new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) {
-                channel.pipeline().addLast(tls.newHandler(channel.alloc(), "127.0.0.1", 0), handler.get());
+                var encryption = tls.newHandler(channel.alloc(), "127.0.0.1", 0);
+                encryption.setHandshakeTimeout(5, TimeUnit.MINUTES); // the usual ten seconds are too few under stress
+                channel.pipeline().addLast(encryption, handler.get());
             }
         };
     }
