@@ -113,9 +113,13 @@ static Slot vm_properties(Thread *thread, Arguments)
 
 const char *vm_arguments_joined(Arena *arena)
 {
-    const char *text = "";
+    size_t size = 1;
     for (uint32_t i = 0; i < vm_argument_count; i++)
-        text = arena_format(arena, "%s%s%s", text, i ? " " : "", vm_arguments[i]);
+        size += strlen(vm_arguments[i]) + 1;
+    char *text = arena_allocate(arena, size);
+    char *end = text;
+    for (uint32_t i = 0; i < vm_argument_count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), vm_arguments[i]);
     return text;
 }
 
