@@ -20,5 +20,5 @@ done
 "$image/bin/jimage" list "$image/lib/modules" |
     awk '/^Module/ { module = $2 } module == "java.base" && sub(/\.class$/, "", $1) { print $1 }' >base.txt
 "$java" -Xshare:dump -XX:SharedClassListFile=base.txt -XX:SharedArchiveFile=base.jsa
-"$javac" -d exercise "$project/training/Exercise.java"
-expect 0 'Exercised java.base' "$java" -Xshare:on -XX:SharedArchiveFile=base.jsa -cp exercise Exercise
+"$javac" -d classes "$project/training/Exercise.java"
+expect 0 'Exercised java.base' "$java" -Xshare:on -XX:SharedArchiveFile=base.jsa -cp classes Exercise
