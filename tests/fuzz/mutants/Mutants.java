@@ -159,8 +159,8 @@ public class Mutants {
         }
         String result = mutant.result() == null ? null : trial.run();
 
-        // Only HotSpot objects to a method that leaves a monitor held.
-        if (result != null && !mutant.result().contains("IllegalMonitorStateException")) {
+        // Only HotSpot objects to a method that leaves a monitor held. Its stacks and heap may run out sooner.
+        if (result != null && !mutant.result().matches(".*(IllegalMonitorState|StackOverflow|OutOfMemory).*")) {
             compare(number, mutant, mutant.result(), result);
         }
     }
