@@ -65,7 +65,7 @@ typedef struct {
     bool is_volatile;
     bool is_final;
     bool is_constant; /* a final that can be trusted, or @Stable: worth asking oracle_field_value */
-    bool is_stable;   /* the elements of the arrays it holds are stable too */
+    bool is_stable;   /* so are its elements, as deep as its declared type has dimensions */
     bool is_weak;     /* Reference.referent, which can change at any safepoint */
 } FieldInfo;
 

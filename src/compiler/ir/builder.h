@@ -108,6 +108,10 @@ Test fold_test(Builder *builder, Test test);
 /* Sets what the node's operation and inputs imply of it. */
 void knowledge_infer(Graph *graph, Node *node);
 Range range_of_operation(const Node *node);
+
+/* Appends the node to a block that dominates its own, keeping only what its inputs imply of it there. */
+void knowledge_move_up(Graph *graph, Block *block, Node *node);
+
 void knowledge_record(Graph *graph, Block *block, Test test);
 Verdict knowledge_decide(Graph *graph, const Block *block, Test test);
 Range knowledge_range(const Block *block, const Node *node);

@@ -10,7 +10,8 @@
  *  - Every definition dominates its uses, those in frame states included.
  *
  * A GUARDED node is safe only because of tests that come before it. No edge records which, so code motion
- * must prove it safe again at the new place.
+ * must prove it safe again at the new place. A node's range and type may rest on such tests as well, through
+ * a phi that has since been replaced, so a node moves upwards only by knowledge_move_up.
  */
 #pragma once
 
@@ -111,9 +112,8 @@ typedef enum : uint16_t {
     NODE_PINNED = 1 << 1,     /* a load that must happen where it stands */
     NODE_ACQUIRES = 1 << 2,   /* a load that later accesses must not pass */
     NODE_BARRIER = 1 << 3,    /* a write that needs the collector's barrier */
-    NODE_STABLE = 1 << 4,     /* a constant array whose elements are set only once */
-    NODE_TESTS_BITS = 1 << 5, /* a test that compares the AND of its inputs with zero */
-    NODE_MASK = 1 << 6,       /* a vector that is boxed as booleans */
+    NODE_TESTS_BITS = 1 << 4, /* a test that compares the AND of its inputs with zero */
+    NODE_MASK = 1 << 5,       /* a vector that is boxed as booleans */
 } __attribute__((flag_enum)) NodeFlags;
 
 typedef enum : uint8_t {
@@ -191,7 +191,8 @@ struct Node {
     uint32_t mark;
     union {
         uint32_t dispatch_index;
-        uint32_t landmark; /* of an access: one more than its first row in the graph's landmarks, or 0 */
+        uint32_t landmark;     /* of an access: one more than its first row in the graph's landmarks, or 0 */
+        uint32_t stable_depth; /* of a constant array: so many levels of its elements are set only once */
     };
 
     /* What holds wherever the value exists. */

@@ -222,6 +222,15 @@ void knowledge_infer(Graph *graph, Node *node)
         node->object = object_type_meet(graph, node->object, type_of_operation(graph, node));
 }
 
+void knowledge_move_up(Graph *graph, Block *block, Node *node)
+{
+    if (type_is_integer(node->type))
+        node->range = range_of_operation(node);
+    else if (node->op == IR_SELECT && node->type == TYPE_REFERENCE)
+        node->object = type_of_operation(graph, node);
+    block_append(graph, block, node);
+}
+
 /* ---- Facts ---- */
 
 static void add_fact(Graph *graph, Node *node, Fact fact)

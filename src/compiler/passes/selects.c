@@ -61,7 +61,7 @@ static void convert(Graph *graph, Block *block)
     for (uint32_t i = 0; i < 2; i++) {
         Node *jump = VECTOR_POP(&arms[i]->nodes);
         VECTOR_FOR_EACH (node, &arms[i]->nodes)
-            block_append(graph, block, *node);
+            knowledge_move_up(graph, block, *node);
         arms[i]->nodes.count = 0;
         block_append(graph, arms[i], jump);
     }

@@ -85,12 +85,21 @@ bool translate_initialization_check(Translator *translator, ClassId class)
 
 /* ---- Fields ---- */
 
-static Node *stable_constant(Translator *translator, Constant constant, bool is_stable)
+static Node *stable_constant(Translator *translator, Constant constant, uint32_t depth)
 {
     Node *node = graph_constant(translator->graph, type_of_kind(constant.kind), constant.bits);
-    if (is_stable && constant.kind == KIND_REFERENCE && constant.bits)
-        node->flags |= NODE_STABLE;
+    if (constant.kind == KIND_REFERENCE && constant.bits && depth > node->stable_depth)
+        node->stable_depth = depth;
     return node;
+}
+
+/* The declared type decides: an array that a stable field holds as a mere Object is the program's to change.
+ */
+static uint32_t stable_depth_of(Translator *translator, const FieldInfo *field)
+{
+    if (!field->is_stable || !field->type.index)
+        return 0;
+    return (uint32_t)strspn(oracle_class(translator->oracle, field->type)->name, "[");
 }
 
 static Node *fold_call_site_target(Translator *translator, const Node *object, const FieldInfo *field)
@@ -117,7 +126,7 @@ static Node *fold_field(Translator *translator, const Node *object, const FieldI
                                             translator_index(translator),
                                             field->is_static ? (ObjectId){} : node_object(object));
         if (value.kind != KIND_VOID)
-            return stable_constant(translator, value, field->is_stable);
+            return stable_constant(translator, value, stable_depth_of(translator, field));
     }
     return field->kind == KIND_REFERENCE && !field->is_static
                ? fold_call_site_target(translator, object, field)
@@ -168,12 +177,21 @@ static bool check_element(Translator *translator, Node *array, Node *index)
 
 static Node *fold_element(Translator *translator, const Node *array, const Node *index, Kind kind)
 {
-    if (!(array->flags & NODE_STABLE) || !node_is_constant(index))
+    if (!node_is_constant(array) || array->stable_depth == 0 || !node_is_constant(index))
         return nullptr;
     Constant value = *ORACLE_ASK(translator->oracle, Constant, ELEMENT_VALUE, node_object(array).index,
                                  (uint32_t)index->constant);
-    return value.kind == kind_on_stack(kind) && value.bits ? stable_constant(translator, value, true)
-                                                           : nullptr;
+    return value.kind == kind_on_stack(kind) && value.bits
+               ? stable_constant(translator, value, array->stable_depth - 1)
+               : nullptr;
+}
+
+static ObjectType element_type(Translator *translator, const Node *array)
+{
+    ClassId class = translator_type_of(translator, array).class;
+    if (!class.index)
+        return (ObjectType){};
+    return object_type_declared(translator->graph, oracle_class(translator->oracle, class)->component);
 }
 
 void translate_array_load(Translator *translator, Kind kind)
@@ -188,12 +206,8 @@ void translate_array_load(Translator *translator, Kind kind)
         return;
     }
     Node *load = access_create_element(translator, array, index, nullptr, kind);
-    ClassId class = kind == KIND_REFERENCE ? translator_type_of(translator, array).class : (ClassId)
-    {
-    };
-    if (class.index)
-        load->object =
-            object_type_declared(translator->graph, oracle_class(translator->oracle, class)->component);
+    if (kind == KIND_REFERENCE)
+        load->object = element_type(translator, array);
     operand_push(translator, builder_add(&translator->builder, load));
 }
 

@@ -45,13 +45,32 @@ bool is_worth_leaving(const Hoister *hoister, const Block *block)
 
 /* ---- Invariants ---- */
 
-static void note_tested(const Hoister *hoister, Node *value)
+/* The reference whose class the value is, or is read from. Any other value stands for itself. */
+static Node *subject_of(Node *value)
 {
     while (value->type == TYPE_INT && (value->op == IR_CLASS_OF || value->op == IR_LOAD) &&
            value->alias == ALIAS_NONE)
         value = value->inputs[0];
-    if (value->type == TYPE_REFERENCE)
-        value->mark = hoister->tested;
+    return value;
+}
+
+static void note_tested(const Hoister *hoister, Node *value)
+{
+    Node *subject = subject_of(value);
+    if (subject->type == TYPE_REFERENCE)
+        subject->mark = hoister->tested;
+}
+
+/* Whether the reference may owe its type to a test that stays in the loop. A select owes it to its choices.
+ */
+static bool may_be_tested(const Hoister *hoister, const Node *reference)
+{
+    for (uint32_t i = 2; reference->op == IR_SELECT && i < reference->input_count; i++) {
+        const Node *choice = reference->inputs[i];
+        if (choice->op == IR_SELECT || choice->mark == hoister->tested)
+            return true;
+    }
+    return reference->mark == hoister->tested;
 }
 
 static bool is_unchanged(const Loop *loop, const Node *load)
@@ -73,11 +92,13 @@ static bool predicate_element(Hoister *hoister, const Node *load, Node *index)
                      runs_every_iteration(hoister, load->block) ? TRAP_LOOP_PREDICATE : TRAP_LOOP_GUESS);
 }
 
-static bool is_safe_base(const Hoister *hoister, const Node *base)
+/* A class is no safer than its object: that of an object which is not an array has no component. */
+static bool is_safe_base(const Hoister *hoister, Node *base)
 {
+    if (may_be_tested(hoister, subject_of(base)))
+        return false;
     return base->type != TYPE_REFERENCE ||
-           (base->mark != hoister->tested &&
-            knowledge_type(hoister->graph, hoister->preheader, base).is_non_null);
+           knowledge_type(hoister->graph, hoister->preheader, base).is_non_null;
 }
 
 static bool is_safe_before_loop(Hoister *hoister, const Node *node)
@@ -105,7 +126,7 @@ static bool hoist(Hoister *hoister, Node *node)
                          runs_every_iteration(hoister, node->block) ? TRAP_LOOP_PREDICATE : TRAP_LOOP_GUESS);
     if (!is_safe_before_loop(hoister, node))
         return false;
-    block_append(hoister->graph, hoister->preheader, node);
+    knowledge_move_up(hoister->graph, hoister->preheader, node);
     return true;
 }
 
