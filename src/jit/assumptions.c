@@ -62,7 +62,7 @@ static Method *sole_target(const Class *type, Method *method, uint32_t budget)
     Method *found = nullptr;
     for (const Class *class = root; class; class = next_subclass(class, root)) {
         Method *target = is_concrete(class) ? class_select(class, method) : found;
-        if (budget-- == 0 || (is_concrete(class) && !target) || (found && target != found))
+        if (budget-- == 0 || (found && target != found))
             return nullptr;
         found = target;
     }

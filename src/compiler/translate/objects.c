@@ -93,8 +93,7 @@ static Node *stable_constant(Translator *translator, Constant constant, uint32_t
     return node;
 }
 
-/* The declared type decides: an array that a stable field holds as a mere Object is the program's to change.
- */
+/* The declared type decides: an array that is held as a mere Object is the program's to change. */
 static uint32_t stable_depth_of(Translator *translator, const FieldInfo *field)
 {
     if (!field->is_stable || !field->type.index)
