@@ -50,6 +50,12 @@ static void intersect(const Baseline *self, SlotState *entry)
     }
 }
 
+/* Then local 0 is not null on any edge, whatever the model has forgotten. */
+static bool keeps_receiver(const BaselineScope *scope)
+{
+    return !(scope->info->access & ACCESS_STATIC) && !(scope->flow.stored & 1);
+}
+
 /* For a block whose registers are settled. Everything is at home. */
 static void conform(Baseline *self, SlotState entry)
 {
@@ -59,7 +65,7 @@ static void conform(Baseline *self, SlotState entry)
     for (uint32_t index = 0; index < entry.count; index++) {
         SlotValue wanted = entry.slots[index];
         SlotValue value = self->slots[index];
-        bool is_receiver = index == 0 && !(self->root->flow.stored & 1);
+        bool is_receiver = index == 0 && keeps_receiver(self->root);
         self->must_restart |= (wanted.flags & VALUE_CONSTANT) || (filled & register_bit(wanted.reg)) ||
                               ((wanted.flags & ~value.flags & VALUE_FACTS) && !is_receiver);
         if (!(register_bit(wanted.reg) & ~filled))
@@ -148,8 +154,7 @@ static SlotState general_state(Baseline *self, const BaselineBlock *target)
     }
     if (target->is_header)
         choose_loop_registers(self, target, state.slots);
-    bool keeps_receiver = !(scope->info->access & ACCESS_STATIC) && !(scope->flow.stored & 1);
-    if (keeps_receiver && (scope->flow.live[target->bci] & 1)) {
+    if (keeps_receiver(scope) && (scope->flow.live[target->bci] & 1)) {
         state.slots[0].kind = KIND_REFERENCE;
         state.slots[0].flags |= VALUE_NOT_NULL;
     }
