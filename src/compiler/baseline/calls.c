@@ -87,6 +87,19 @@ void baseline_check_receiver(Baseline *self, uint32_t slot)
     self->pinned = 0;
 }
 
+/* A loop that counts polls only every few thousand iterations. That is too seldom if it calls C code that has
+ * no poll of its own, and runs as long as an array is. */
+static void poll_before_long_leaf(Baseline *self, const MethodInfo *callee)
+{
+    if (!self->scope->flow.has_loops || self->compilation->request.level == PLAIN_LEVEL ||
+        !(callee->is_leaf_routine || callee->intrinsic == INTRINSIC_ARRAY_COPY))
+        return;
+    SlowPath slow =
+        slow_runtime(self, (RoutineCall){ .routine = ROUTINE_POLL }, RESUME_REEXECUTE, NO_REGISTER);
+    sequence_poll(self->out, slow.entry);
+    slow_resume(self, slow);
+}
+
 void baseline_invoke(Baseline *self)
 {
     const BaselineScope *scope = self->scope;
@@ -98,6 +111,7 @@ void baseline_invoke(Baseline *self)
     const MethodInfo *callee = oracle_method(self->oracle, call->method);
     if (call->dispatch == DISPATCH_STATIC)
         slow_check_initialized(self, callee->holder);
+    poll_before_long_leaf(self, callee);
     if (call->appendix.index)
         slots_push_constant(self, (Constant){ call->appendix.index, KIND_REFERENCE });
     uint32_t base = self->top - argument_slots(callee->descriptor, call->dispatch != DISPATCH_STATIC);
