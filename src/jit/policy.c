@@ -453,7 +453,9 @@ void routine_LOOP_IS_HOT(Thread *thread)
     FrameAnchor *top = &thread->head.top;
     const InstalledCode *code = code_find(top->pc);
     const InstalledSite *site = code_site(code, top->pc);
-    thread_poll(thread);
+    routine_POLL(thread);
+    if (thread_has_exception(thread))
+        return;
     if (site->stack_depth > 0) {
         Step step = step_for(thread, code->body);
         collect_counts(code->body, step.tiering);
@@ -462,7 +464,8 @@ void routine_LOOP_IS_HOT(Thread *thread)
         return;
     }
     CodeAddress entry = jit_loop_is_hot(thread, code->body, site->bci);
-    if (entry && code_find(entry) != code) {
+    /* A debugger may have invalidated the code meanwhile, to have this frame interpreted. */
+    if (entry && code_find(entry) != code && code->state != CODE_INVALID) {
         top->pc = entry;
         top->registers = nullptr;
     }
