@@ -68,6 +68,9 @@ static CompileVerdict compile_and_install(Compilation *compilation, LiveOracle *
     case INSTALL_TOO_LARGE:
         compilation->failure = "its code is too large";
         return COMPILE_FAILED;
+    case INSTALL_FRAME_TOO_WIDE:
+        compilation->failure = "its frame differs too much in size from the interpreter's";
+        return COMPILE_FAILED;
     case INSTALL_NO_ROOM:
         compilation->failure = "no room in the code cache";
         recording_note_full_cache();

@@ -141,6 +141,32 @@ static void pack_sites(Installer *installer, bool is_optimized)
     CHECK(earliest <= compiled->instruction_size);
 }
 
+/* ---- Room on the stack ---- */
+
+/* Deoptimization and on-stack replacement exchange frames without looking at the stack's limit, so a frame
+ * may grow only into the spare room below it, and must leave some for leaf routines and signal handlers. */
+constexpr size_t FRAME_GROWTH_LIMIT = SPARE_STACK / 2;
+
+static size_t interpreted_size(const Installer *installer, const Scope *scope)
+{
+    size_t size = live_method(installer->live, scope->method.index)->body->frame_size;
+    if (scope->caller == NO_SCOPE)
+        return size;
+    return size + sizeof(FrameLink) +
+           interpreted_size(installer, &installer->compiled->scopes.items[scope->caller]);
+}
+
+static bool grows_too_much(const Installer *installer, const CompileRequest *request)
+{
+    const CompiledCode *compiled = installer->compiled;
+    VECTOR_FOR_EACH (scope, &compiled->scopes) {
+        if (interpreted_size(installer, scope) > compiled->frame_size + FRAME_GROWTH_LIMIT)
+            return true;
+    }
+    const MethodBody *root = live_method(installer->live, request->method.index)->body;
+    return request->entry_bci != NORMAL_ENTRY && compiled->frame_size > root->frame_size + FRAME_GROWTH_LIMIT;
+}
+
 /* ---- The record ---- */
 
 static void keep_group(Installer *installer, const ClassGroup *group)
@@ -292,8 +318,11 @@ InstallVerdict install_code(const Compilation *compilation, const LiveOracle *li
     if (compiled->bytes.count > CODE_SIZE_LIMIT)
         return INSTALL_TOO_LARGE;
     Installer installer = { .arena = compilation->arena, .compiled = compiled, .live = live };
+    bool is_optimized = compilation->request.level == OPTIMIZED_LEVEL;
+    if (is_optimized && grows_too_much(&installer, &compilation->request))
+        return INSTALL_FRAME_TOO_WIDE;
     installer.object_indexes = ARENA_ARRAY(installer.arena, uint32_t, live->objects.count);
-    pack_sites(&installer, compilation->request.level == OPTIMIZED_LEVEL);
+    pack_sites(&installer, is_optimized);
     pack_references(&installer);
 
     HOLD(&code_lock);

@@ -8,6 +8,7 @@ typedef enum : uint8_t {
     INSTALL_DONE,
     INSTALL_STALE, /* an assumption no longer holds; another try may succeed */
     INSTALL_TOO_LARGE,
+    INSTALL_FRAME_TOO_WIDE, /* entering or leaving it might overrun the stack */
     INSTALL_NO_ROOM,
 } InstallVerdict;
 
