@@ -1,17 +1,19 @@
 /*
- * deoptimization.c: how the top frame leaves compiled code, for the interpreter or with an exception.
+ * deoptimization.c: how the top frame leaves compiled code for the interpreter.
  *
  * A baseline frame already has the interpreter's layout. An optimized one is replaced by a frame for each
  * of its scopes, the outermost keeping its link. All of this runs on the C stack.
  */
+#include "jit/deoptimization.h"
+
 #include "code/stack_walker.h"
 #include "heap/heap.h"
+#include "jit/block_locks.h"
 #include "jit/optimizer_answers.h"
 #include "jit/policy.h"
 #include "jit/report.h"
 #include "jit/routine_stubs.h"
-#include "link/resolve.h"
-#include "object/agent_events.h"
+#include "object/upcalls.h"
 #include "sync/monitor.h"
 
 typedef struct {
@@ -197,23 +199,40 @@ static void write_frames(const Rebuilder *rebuilder)
     }
 }
 
-/* Drops the frame, with the locks of its synchronized methods. */
-static void pop_frame(Thread *thread, const InstalledCode *code)
+static void release_block_lock(Thread *thread)
 {
-    CodePosition position = code_position(code, thread->head.top.pc);
+    const HeldLock *newest = thread->head.lock_top - 1;
+    if (newest->object.bits && !(newest->flags & LOCK_METHOD))
+        monitor_exit(thread, reference_decode(newest->object));
+}
+
+void deoptimization_drop_frame(Thread *thread, const InstalledCode *code, const InstalledSite *site)
+{
     SCRATCH_ARENA(arena);
-    ElidedLocks locks = read_elided_locks(&arena, code, code_site(code, thread->head.top.pc));
-    int32_t elided = 0;
+    ElidedLocks locks = read_elided_locks(&arena, code, site);
+    int32_t elided_of_methods = 0;
     VECTOR_FOR_EACH (lock, &locks)
-        elided += lock->flags == LOCK_METHOD;
+        elided_of_methods += lock->flags == LOCK_METHOD;
+    int32_t elided_of_blocks = (int32_t)locks.count - elided_of_methods;
+
+    CodePosition position = code_position(code, thread->head.top.pc);
+    /* A monitor instruction has had its effect by then. */
+    const uint8_t *bytes = position.method->body->code.bytes;
+    if (site->resumption == RESUME_AFTER_ROUTINE &&
+        (bytes[position.bci] == OP_MONITORENTER || bytes[position.bci] == OP_MONITOREXIT))
+        position.bci++;
     do {
-        if ((position.method->access & ACCESS_SYNCHRONIZED) && elided-- <= 0)
+        for (uint32_t count = block_locks_at(&position.method->body->code, position.bci); count > 0;
+             count--) {
+            if (elided_of_blocks-- <= 0)
+                release_block_lock(thread);
+        }
+        if ((position.method->access & ACCESS_SYNCHRONIZED) && elided_of_methods-- <= 0)
             monitor_exit_method(thread);
     } while (code_caller_position(code, &position));
     frame_pop(&thread->head.top);
 }
 
-/* With no memory for its objects, the frame is lost and OutOfMemoryError is pending. */
 static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, const InstalledSite *site)
 {
     SCRATCH_ARENA(arena);
@@ -225,7 +244,7 @@ static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, c
     VECTOR_FOR_EACH (activation, &rebuilder.activations)
         activation->body = activation->scope.position.method->body;
     if (!allocate_virtual_objects(&rebuilder)) {
-        pop_frame(thread, code);
+        deoptimization_drop_frame(thread, code, site);
         return false;
     }
     read_values(&rebuilder);
@@ -235,9 +254,7 @@ static bool rebuild_optimized_frame(Thread *thread, const InstalledCode *code, c
 
 /* ---- Any frame ---- */
 
-/* Leaves the top frame at the site's bytecode, with the operands that the site has. No exception
- * is pending. */
-static bool make_interpreted(Thread *thread, const InstalledCode *code, const InstalledSite *site)
+bool deoptimize_frame(Thread *thread, const InstalledCode *code, const InstalledSite *site)
 {
     if (code_is_optimized(code))
         return rebuild_optimized_frame(thread, code, site);
@@ -277,7 +294,7 @@ void routine_INVALIDATED(Thread *thread)
     Handle object = handle_new(
         thread, is_finished && site->result == KIND_REFERENCE ? reference_decode(result.reference) : nullptr);
     report_deoptimization(code, thread->head.top.pc, TRAP_NONE);
-    if (!make_interpreted(thread, code, site) || !is_finished)
+    if (!deoptimize_frame(thread, code, site) || !is_finished)
         return;
     if (object.slot)
         result.reference = *object.slot;
@@ -294,7 +311,7 @@ void routine_DEOPTIMIZE(Thread *thread)
     if (code_is_optimized(code) || site->reason == TRAP_INLINED)
         jit_note_trap(position.method->body, position.bci, site->reason);
     report_deoptimization(code, pc, site->reason);
-    if (make_interpreted(thread, code, site))
+    if (deoptimize_frame(thread, code, site))
         policy_note_exit(thread, code);
 }
 
@@ -306,90 +323,5 @@ void routine_POLL_IN_SESSION(Thread *thread)
     if (thread->arenas_closed == arenas_closed || thread_has_exception(thread))
         return;
     const InstalledCode *code = code_find(thread->head.top.pc);
-    make_interpreted(thread, code, code_site(code, thread->head.top.pc));
-}
-
-/* ---- Exceptions ---- */
-
-static bool has_handler_at(const Bytecode *code, uint32_t bci)
-{
-    for (uint32_t i = 0; i < code->handler_count; i++) {
-        if (bci >= code->handlers[i].start && bci < code->handlers[i].end)
-            return true;
-    }
-    return false;
-}
-
-constexpr int32_t NOT_CAUGHT = -1;
-constexpr int32_t UNDECIDED = -2; /* a catch type did not resolve, which the interpreter will find too */
-
-/* The handler's bci, or one of the above. Keeps the exception pending. A safepoint. */
-static int32_t find_handler(Thread *thread, CodePosition position)
-{
-    MethodBody *body = position.method->body;
-    jit_note_trap(body, position.bci, TRAP_EXCEPTION);
-    if (!has_handler_at(&body->code, position.bci))
-        return NOT_CAUGHT;
-    HANDLE_SCOPE(thread);
-    Handle exception = handle_new(thread, thread_take_exception(thread));
-    int32_t row = resolve_handler(thread, body, position.bci, object_class(handle_get(exception)));
-    bool has_failed = thread_has_exception(thread);
-    thread_throw(thread, handle_get(exception));
-    return has_failed ? UNDECIDED : row < 0 ? NOT_CAUGHT : body->code.handlers[row].handler;
-}
-
-static bool go_to(Thread *thread, const InstalledCode *code, uint32_t offset)
-{
-    FrameLink *frame = thread->head.top.frame;
-    thread->head.top =
-        (FrameAnchor){ frame, code->start + offset, (uint8_t *)frame - code->frame_size, nullptr };
-    return true;
-}
-
-static bool let_interpreter_catch(Thread *thread, InstalledCode *code, const InstalledSite *site)
-{
-    HANDLE_SCOPE(thread);
-    Handle exception = handle_new(thread, thread_take_exception(thread));
-    report_deoptimization(code, thread->head.top.pc, TRAP_EXCEPTION);
-    if (make_interpreted(thread, code, site)) {
-        policy_note_exit(thread, code);
-        thread_throw(thread, handle_get(exception));
-    }
-    return false;
-}
-
-bool jit_unwind_frame(Thread *thread)
-{
-    InstalledCode *code = code_find(thread->head.top.pc);
-    const InstalledSite *site = code_site(code, thread->head.top.pc);
-    CodePosition position = { .method = code_method(code), .bci = site->bci };
-    if (code_is_optimized(code)) {
-        SiteDetails details = code_site_details(code, site);
-        if (details.landing_pad && code->state != CODE_INVALID)
-            return go_to(thread, code, details.landing_pad);
-        position = code_scope(code, details.scope).position;
-    }
-
-    int32_t handler;
-    bool holds_locks = false;
-    do {
-        holds_locks |= position.method->access & ACCESS_SYNCHRONIZED;
-        handler = find_handler(thread, position);
-    } while (handler == NOT_CAUGHT && code_caller_position(code, &position));
-    if (handler == NOT_CAUGHT) {
-        if (holds_locks)
-            pop_frame(thread, code);
-        else
-            frame_pop(&thread->head.top);
-        return false;
-    }
-    VECTOR_FOR_EACH (entry, &code->entries) {
-        if (!entry->is_handler || entry->bci != handler)
-            continue;
-        if (UNLIKELY(agents_exist) && code->state != CODE_INVALID)
-            agents_note_catch(thread, position.method, entry->bci, (Handle){ &thread->head.exception });
-        if (code->state != CODE_INVALID)
-            return go_to(thread, code, entry->offset);
-    }
-    return let_interpreter_catch(thread, code, site);
+    deoptimize_frame(thread, code, code_site(code, thread->head.top.pc));
 }
