@@ -308,7 +308,7 @@ void routine_DEOPTIMIZE(Thread *thread)
     InstalledCode *code = code_find(pc);
     const InstalledSite *site = code_site(code, pc);
     CodePosition position = code_position(code, pc);
-    if (code_is_optimized(code) || site->reason == TRAP_INLINED)
+    if (code_is_optimized(code))
         jit_note_trap(position.method->body, position.bci, site->reason);
     report_deoptimization(code, pc, site->reason);
     if (deoptimize_frame(thread, code, site))

@@ -4,6 +4,7 @@
  */
 #include "classfile/descriptor.h"
 #include "jit/native_entries.h"
+#include "jit/routine_stubs.h"
 #include "object/upcalls.h"
 #include "thread/thread.h"
 
@@ -13,13 +14,6 @@ constexpr Register FUNCTION = R12;
 constexpr Register RESULT = R13;
 
 #define IN_THREAD(field) at(THREAD_REGISTER, offsetof(Thread, field))
-
-static void attend_to_requests(Thread *thread)
-{
-    thread_poll(thread);
-    if (thread->has_memory_fault)
-        thread_throw_memory_fault(thread);
-}
 
 static void push_class_handle(Assembler *assembler)
 {
@@ -48,7 +42,7 @@ static void become_running(Assembler *assembler)
     emit_alu(assembler, ALU_COMPARE, WIDTH_64, RAX, IN_THREAD(real_stack_limit));
     emit_short_jump_if(assembler, IF_EQUAL, done);
     emit_copy(assembler, WIDTH_64, RDI, THREAD_REGISTER);
-    entry_call_function(assembler, (const void *)attend_to_requests);
+    entry_call_function(assembler, (const void *)routine_POLL);
     label_bind(assembler, done);
 }
 

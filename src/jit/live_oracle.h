@@ -22,9 +22,9 @@ typedef struct LiveOracle {
     const Method *root; /* the method being compiled */
     IdTable classes;
     IdTable methods;
-    VECTOR(Reference) objects;       /* by id; roots until the compilation ends */
-    VECTOR(uint32_t *) cell_offsets; /* by method id and bci, once a profile is asked for */
-    VECTOR(NarrowMethod) sources;    /* the methods whose bytecode was asked for */
+    VECTOR(Reference) objects;             /* by id; roots until the compilation ends */
+    VECTOR(const uint32_t *) cell_offsets; /* by method id and bci, once a profile is asked for */
+    VECTOR(NarrowMethod) sources;          /* the methods whose bytecode was asked for */
     uint8_t level;
     bool is_optimizing; /* so it is worth finding the declared types of fields */
     bool is_background; /* the thread is SAFE between questions */

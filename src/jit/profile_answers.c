@@ -13,19 +13,10 @@ static const uint32_t *cell_offsets(LiveOracle *live, uint32_t method)
 {
     while (live->cell_offsets.count <= method)
         VECTOR_PUSH(live->oracle.arena, &live->cell_offsets, nullptr);
-    if (live->cell_offsets.items[method])
-        return live->cell_offsets.items[method];
-
-    const Bytecode *code = &live_method(live, method)->body->code;
-    uint32_t *offsets = ARENA_ARRAY(live->oracle.arena, uint32_t, code->length);
-    uint32_t offset = sizeof(ProfileHead);
-    for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci)) {
-        uint32_t size = profile_cell_size(code->bytes, bci);
-        offsets[bci] = size ? offset : 0;
-        offset += size;
-    }
-    live->cell_offsets.items[method] = offsets;
-    return offsets;
+    if (!live->cell_offsets.items[method])
+        live->cell_offsets.items[method] =
+            tiering_cell_offsets(live->oracle.arena, live_method(live, method)->body);
+    return live->cell_offsets.items[method];
 }
 
 /* Of the instruction that the arguments name. Null if it has none. */

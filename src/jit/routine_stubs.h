@@ -4,8 +4,6 @@
 #include "compiler/x86_64/sequences.h"
 #include "thread/thread.h"
 
-constexpr uint32_t CALL_INSTRUCTION_BYTES = 5;
-
 /* Under code_lock, before the first routine_address. */
 void routine_stubs_prepare(void);
 CodeAddress routine_address(Routine routine);

@@ -56,12 +56,6 @@ void routine_THROW(Thread *thread)
         routine_THROW_NULL_POINTER(thread);
 }
 
-void routine_UNWIND(Thread *thread)
-{
-    thread_throw(thread, object_argument(thread, 0));
-    frame_pop(&thread->head.top);
-}
-
 void routine_THROW_INDEX(Thread *thread)
 {
     note_failed_check(thread, TRAP_RANGE_CHECK);
@@ -152,11 +146,6 @@ void routine_UNLOCK_METHOD(Thread *thread)
 void routine_LOG_STORE(Thread *thread)
 {
     heap_log_store(thread, object_argument(thread, 0), (Reference *)(uintptr_t)argument(thread, 1).bits);
-}
-
-void routine_IDENTITY_HASH(Thread *thread)
-{
-    thread->head.result.bits = (uint32_t)heap_identity_hash(thread, object_argument(thread, 0));
 }
 
 /* ---- Leaves ---- */

@@ -28,6 +28,19 @@ static size_t profile_size(const Bytecode *code)
     return size;
 }
 
+const uint32_t *tiering_cell_offsets(Arena *arena, const MethodBody *body)
+{
+    const Bytecode *code = &body->code;
+    uint32_t *offsets = ARENA_ARRAY(arena, uint32_t, code->length);
+    uint32_t offset = sizeof(ProfileHead);
+    for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci)) {
+        uint32_t size = profile_cell_size(code->bytes, bci);
+        offsets[bci] = size ? offset : 0;
+        offset += size;
+    }
+    return offsets;
+}
+
 ProfileHead *tiering_profile(MethodBody *body)
 {
     MethodTiering *tiering = tiering_of(body);

@@ -66,6 +66,9 @@ extern BodyVector profiled_bodies;
 /* Under code_lock. Makes an empty one if there is none. */
 ProfileHead *tiering_profile(MethodBody *body);
 
+/* By bci: where in the profile the instruction's cell is, or 0 if it has none. */
+const uint32_t *tiering_cell_offsets(Arena *arena, const MethodBody *body);
+
 /* Under code_lock. Empties the profile, and forgets the traps and the failures. */
 void tiering_forget_history(MethodBody *body);
 

@@ -10,24 +10,6 @@ static void emit_new_instance(Emitter *emitter, const Node *class, uint32_t size
     label_bind(emitter->assembler, path->resume);
 }
 
-static void allocate_array_of_any_class(Emitter *emitter, const Node *node, Register result, Label slow)
-{
-    Assembler *assembler = emitter->assembler;
-    Register length = emitter_register(emitter, node->inputs[1]);
-    int32_t header = (int32_t)(array_base_offset(node->kind) + OBJECT_ALIGNMENT - 1);
-    emit_move(assembler, WIDTH_64, result, AT_THREAD(allocation_top));
-    emit_load_address(assembler, WIDTH_64, SCRATCH,
-                      at_indexed(result, length, (uint32_t)__builtin_ctz(kind_size(node->kind)), header));
-    emit_alu_immediate(assembler, ALU_AND, WIDTH_64, in_register(SCRATCH), -(int32_t)OBJECT_ALIGNMENT);
-    emit_alu(assembler, ALU_COMPARE, WIDTH_64, SCRATCH, AT_THREAD(allocation_end));
-    emit_jump_if(assembler, IF_ABOVE, slow);
-    emit_store(assembler, KIND_LONG, AT_THREAD(allocation_top), SCRATCH);
-    emit_store(assembler, KIND_INT, at(result, offsetof(Object, class)),
-               emitter_register(emitter, node->inputs[0]));
-    emit_store(assembler, KIND_INT, at(result, offsetof(Array, length)), length);
-    emit_shift_immediate(assembler, SHIFT_RIGHT_UNSIGNED, WIDTH_64, in_register(result), REFERENCE_SHIFT);
-}
-
 static void emit_new_array(Emitter *emitter, const Node *node, Register result)
 {
     Assembler *assembler = emitter->assembler;
@@ -37,7 +19,8 @@ static void emit_new_array(Emitter *emitter, const Node *node, Register result)
     slow_path_add_argument(emitter, path, class);
     slow_path_add_argument(emitter, path, length);
     if (class->op != IR_CLASS)
-        allocate_array_of_any_class(emitter, node, result, path->entry);
+        sequence_new_array_of_any_class(assembler, result, emitter_register(emitter, class), node->kind,
+                                        emitter_register(emitter, length), SCRATCH, path->entry);
     else if (emitter_register(emitter, length) == NO_REGISTER)
         sequence_new_fixed_array(assembler, result, node_class(class), node->kind, (int32_t)length->constant,
                                  SCRATCH, path->entry);

@@ -2,7 +2,6 @@
 #include "compiler/backend/emitter.h"
 
 constexpr uint32_t LOOP_ALIGNMENT = 32;
-constexpr uint32_t PATCH_BYTES = 5;
 
 /* ---- Where values are ---- */
 
@@ -337,7 +336,7 @@ void machine_emit(Machine *machine)
     emitter_write_slow_paths(&emitter);
     if (checks_stack) {
         /* The entry stays intact for a caller that was already on its way in. */
-        for (uint32_t i = 0; i < PATCH_BYTES; i++)
+        for (uint32_t i = 0; i < CALL_INSTRUCTION_BYTES; i++)
             emit_breakpoint(&assembler);
         label_bind(&assembler, overflow);
         sequence_decline_call(&assembler, compilation->request.method);

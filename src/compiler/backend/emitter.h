@@ -52,11 +52,6 @@ static inline Width width_of_type(Type type)
     return type_bits(type) == 64 ? WIDTH_64 : WIDTH_32;
 }
 
-static inline bool operand_is(Operand operand, Register reg)
-{
-    return operand.form == OPERAND_REGISTER && operand.base == reg;
-}
-
 /* NO_REGISTER if it is in none. */
 static inline Register emitter_register(const Emitter *emitter, const Node *node)
 {

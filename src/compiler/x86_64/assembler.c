@@ -2,7 +2,6 @@
 
 /* An instruction has at most 15 bytes. Some writes run a little past their own. */
 constexpr uint32_t INSTRUCTION_ROOM = 32;
-constexpr uint32_t SITE_PATCH_BYTES = 5;
 
 /* ---- The buffer ---- */
 
@@ -70,7 +69,7 @@ void assembler_start(Assembler *assembler, Compilation *compilation, uint32_t ex
 
 void assembler_end_instructions(Assembler *assembler)
 {
-    for (uint32_t i = 0; i < SITE_PATCH_BYTES; i++)
+    for (uint32_t i = 0; i < CALL_INSTRUCTION_BYTES; i++)
         emit_breakpoint(assembler);
     assembler->compilation->code.instruction_size = assembler_offset(assembler);
 }

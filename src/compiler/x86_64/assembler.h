@@ -137,6 +137,9 @@ typedef struct {
 
 constexpr uint32_t UNBOUND = UINT32_MAX;
 
+/* Of a call to a routine, such as the one that invalidation writes over each site. */
+constexpr uint32_t CALL_INSTRUCTION_BYTES = 5;
+
 typedef struct {
     uint8_t *next;
     uint8_t *limit; /* there is room for one more instruction after it */

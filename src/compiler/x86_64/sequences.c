@@ -133,13 +133,17 @@ void sequence_call_interface(Assembler *assembler, ClassId interface, uint32_t d
 
 /* ---- Allocation ---- */
 
-/* Takes [address, end) from the buffer, and writes the class. */
-static void claim(Assembler *assembler, Register address, Register end, ClassId class, Label slow)
+/* Takes what lies below `end` from the buffer. */
+static void claim(Assembler *assembler, Register end, Label slow)
 {
     emit_alu(assembler, ALU_COMPARE, WIDTH_64, end, AT_THREAD(allocation_end));
     emit_jump_if(assembler, IF_ABOVE, slow);
     emit_store(assembler, KIND_LONG, AT_THREAD(allocation_top), end);
     emit_prefetch(assembler, at(end, (int32_t)ALLOCATION_STEP));
+}
+
+static void write_class(Assembler *assembler, Register address, ClassId class)
+{
     emit_move_relocated(assembler, at(address, offsetof(Object, class)), RELOCATION_CLASS, class.index);
 }
 
@@ -148,7 +152,8 @@ static void claim_fixed(Assembler *assembler, Register address, Register end, Cl
 {
     emit_move(assembler, WIDTH_64, address, AT_THREAD(allocation_top));
     emit_load_address(assembler, WIDTH_64, end, at(address, (int32_t)size));
-    claim(assembler, address, end, class, slow);
+    claim(assembler, end, slow);
+    write_class(assembler, address, class);
 }
 
 static void encode_reference(Assembler *assembler, Register address)
@@ -163,18 +168,33 @@ void sequence_new_instance(Assembler *assembler, Register result, ClassId class,
     encode_reference(assembler, result);
 }
 
+/* A negative length, being zero-extended, asks for 2 GB or more, which no buffer has. */
+static void claim_array(Assembler *assembler, Register address, Register end, Kind element, Register length,
+                        Label slow)
+{
+    uint32_t shift = (uint32_t)__builtin_ctz(kind_size(element));
+    emit_move(assembler, WIDTH_64, address, AT_THREAD(allocation_top));
+    emit_load_address(
+        assembler, WIDTH_64, end,
+        at_indexed(address, length, shift, (int32_t)(array_base_offset(element) + OBJECT_ALIGNMENT - 1)));
+    emit_alu_immediate(assembler, ALU_AND, WIDTH_64, in_register(end), -(int32_t)OBJECT_ALIGNMENT);
+    claim(assembler, end, slow);
+    emit_store(assembler, KIND_INT, at(address, offsetof(Array, length)), length);
+}
+
 void sequence_new_array(Assembler *assembler, Register result, ClassId class, Kind element, Register length,
                         Register temporary, Label slow)
 {
-    /* A negative length, being zero-extended, asks for 2 GB or more, which no buffer has. */
-    uint32_t shift = (uint32_t)__builtin_ctz(kind_size(element));
-    emit_move(assembler, WIDTH_64, result, AT_THREAD(allocation_top));
-    emit_load_address(
-        assembler, WIDTH_64, temporary,
-        at_indexed(result, length, shift, (int32_t)(array_base_offset(element) + OBJECT_ALIGNMENT - 1)));
-    emit_alu_immediate(assembler, ALU_AND, WIDTH_64, in_register(temporary), -(int32_t)OBJECT_ALIGNMENT);
-    claim(assembler, result, temporary, class, slow);
-    emit_store(assembler, KIND_INT, at(result, offsetof(Array, length)), length);
+    claim_array(assembler, result, temporary, element, length, slow);
+    write_class(assembler, result, class);
+    encode_reference(assembler, result);
+}
+
+void sequence_new_array_of_any_class(Assembler *assembler, Register result, Register class, Kind element,
+                                     Register length, Register temporary, Label slow)
+{
+    claim_array(assembler, result, temporary, element, length, slow);
+    emit_store(assembler, KIND_INT, at(result, offsetof(Object, class)), class);
     encode_reference(assembler, result);
 }
 

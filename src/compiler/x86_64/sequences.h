@@ -68,6 +68,8 @@ void sequence_new_instance(Assembler *assembler, Register result, ClassId class,
 void sequence_new_array(Assembler *assembler, Register result, ClassId class, Kind element, Register length,
                         Register temporary, Label slow);
 
+void sequence_new_array_of_any_class(Assembler *assembler, Register result, Register class, Kind element,
+                                     Register length, Register temporary, Label slow);
 /* The length is not negative, and the size is below 2 GB. */
 void sequence_new_fixed_array(Assembler *assembler, Register result, ClassId class, Kind element,
                               int32_t length, Register temporary, Label slow);

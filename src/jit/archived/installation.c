@@ -60,22 +60,17 @@ static void fill_type_cell(const Validation *validation, TypeCell *cell, const u
     }
 }
 
-static uint8_t **find_cells(Arena *arena, MethodBody *body)
+static uint8_t *profile_bytes(MethodBody *body)
 {
     HOLD(&code_lock);
-    uint8_t **cells = ARENA_ARRAY(arena, uint8_t *, body->code.length);
-    uint8_t *next = (uint8_t *)(tiering_profile(body) + 1);
-    for (uint32_t bci = 0; bci < body->code.length; bci += bytecode_length(body->code.bytes, bci)) {
-        cells[bci] = profile_cell_size(body->code.bytes, bci) ? next : nullptr;
-        next += profile_cell_size(body->code.bytes, bci);
-    }
-    return cells;
+    return (uint8_t *)tiering_profile(body);
 }
 
 static void seed_profile(const Validation *validation, MethodBody *body, Bytes hints)
 {
     Arena *arena = validation->live.oracle.arena;
-    uint8_t **cells = find_cells(arena, body);
+    uint8_t *profile = profile_bytes(body);
+    const uint32_t *cells = tiering_cell_offsets(arena, body);
     for (ByteReader reader = reader_of(hints); reader_has_more(&reader);) {
         uint64_t kind = reader_number(&reader);
         uint64_t bci = reader_number(&reader);
@@ -88,9 +83,9 @@ static void seed_profile(const Validation *validation, MethodBody *body, Bytes h
         if (kind == ASK_METHOD_PROFILE)
             *body->tiering->profile = (ProfileHead){ numbers[0], numbers[1] };
         else if (kind == ASK_TYPE_PROFILE && cells[bci])
-            fill_type_cell(validation, (TypeCell *)cells[bci], numbers);
+            fill_type_cell(validation, (TypeCell *)(profile + cells[bci]), numbers);
         else if (kind != ASK_TRAPS && cells[bci])
-            memcpy(cells[bci], numbers, count * sizeof *numbers);
+            memcpy(profile + cells[bci], numbers, count * sizeof *numbers);
     }
 }
 
