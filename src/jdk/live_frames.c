@@ -1,5 +1,6 @@
 #include "jdk/live_frames.h"
 
+#include "classfile/block_locks.h"
 #include "code/code_record.h"
 #include "jdk/support.h"
 
@@ -19,23 +20,9 @@ typedef struct {
     uint32_t count;
 } LiveSlots;
 
-/* Compilers end a synchronized block's range with a handler that stores the exception and unlocks. */
-static bool is_unlocking_handler(const Bytecode *code, const ExceptionHandler *row)
-{
-    constexpr uint32_t reach = 5;
-    uint32_t length = code->length - row->handler < reach ? code->length - row->handler : reach;
-    return !row->class_index && memchr(code->bytes + row->handler, OP_MONITOREXIT, length);
-}
-
 uint32_t frame_block_lock_count(const Method *method, uint32_t bci)
 {
-    const MethodBody *body = method->body;
-    uint32_t count = 0;
-    for (uint32_t i = 0; body && i < body->code.handler_count; i++) {
-        const ExceptionHandler *row = &body->code.handlers[i];
-        count += row->start <= bci && bci < row->end && is_unlocking_handler(&body->code, row);
-    }
-    return count;
+    return method->body ? block_locks_at(&method->body->code, bci) : 0;
 }
 
 static LiveSlot slot_of_reference(Thread *thread, Reference reference)

@@ -6,9 +6,9 @@
  */
 #include "jit/deoptimization.h"
 
+#include "classfile/block_locks.h"
 #include "code/stack_walker.h"
 #include "heap/heap.h"
-#include "jit/block_locks.h"
 #include "jit/optimizer_answers.h"
 #include "jit/policy.h"
 #include "jit/report.h"

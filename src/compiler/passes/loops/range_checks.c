@@ -205,13 +205,25 @@ static void remove_range_checks(Hoister *hoister, Block *block)
 
 /* ---- Polls ---- */
 
+/* A leaf routine may take any time, as a copy of an array does. */
+static bool has_call(const Graph *graph, const Loop *loop)
+{
+    for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
+        VECTOR_FOR_EACH (node, &graph->blocks.items[i]->nodes) {
+            if (node_is(*node, IS_CALL))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void remove_brief_poll(Hoister *hoister)
 {
     const Loop *loop = hoister->loop;
     uint32_t size = loop_node_count(hoister->graph, loop);
     if (!loop->is_innermost || loop->is_opaque || size > BRIEF_BODY ||
         loop_trips(loop) > BRIEF_PROFILED_TRIPS || loop_preheader(loop)->frequency < 0.1F ||
-        !make_counter_sound(hoister) ||
+        has_call(hoister->graph, loop) || !make_counter_sound(hoister) ||
         !predicate_order(hoister, hoister->last_iteration, linear_constant(BRIEF_TRIPS), TRAP_LOOP_LENGTH))
         return;
     VECTOR_FOR_EACH (node, &loop_latch(loop)->nodes) {

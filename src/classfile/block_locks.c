@@ -1,4 +1,4 @@
-#include "jit/block_locks.h"
+#include "classfile/block_locks.h"
 
 #include "classfile/bytecode.h"
 #include "classfile/handler_index.h"
