@@ -270,13 +270,6 @@ uint64_t constant_of_java_thread(const Object *java_thread)
     return id;
 }
 
-uint64_t constant_of_absent_thread(int64_t id)
-{
-    if (claim(named_types[RECORDED_THREAD], (uint64_t)id))
-        add_virtual_thread((uint64_t)id, "");
-    return (uint64_t)id;
-}
-
 uint64_t constant_of_running_thread(const Thread *thread)
 {
     uint64_t id = constant_of_java_thread(thread ? reference_decode(thread->head.current_thread) : nullptr);

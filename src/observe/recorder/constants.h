@@ -16,9 +16,8 @@ uint64_t constant_of_method(const Method *method);
 uint64_t constant_of_loader(const Loader *loader);
 uint64_t constant_of_stack(const CapturedStack *stack);
 
-/* Of a java.lang.Thread; of a virtual one that is not at hand; of whatever a Thread is running. */
+/* Of a java.lang.Thread, and of whatever a Thread is running. */
 uint64_t constant_of_java_thread(const Object *java_thread);
-uint64_t constant_of_absent_thread(int64_t id);
 uint64_t constant_of_running_thread(const Thread *thread);
 
 /* The library chooses these ids. */

@@ -6,7 +6,6 @@
 #include "observe/recorder/sampler.h"
 
 #include "base/registers.h"
-#include "jdk/thread_object.h"
 #include "jdk/threads.h"
 #include "jit/queue.h"
 #include "observe/faults.h"
@@ -34,7 +33,7 @@ typedef enum : uint8_t {
 struct Sample {
     _Atomic SampleState state;
     int64_t time;
-    int64_t thread_id;
+    Handle virtual_thread; /* global: holds the one that was mounted, if any, until the sample is fetched */
     uint64_t unloading_count;
     CapturedStack stack;
     CapturedFrame frames[];
@@ -61,6 +60,18 @@ static void abandon_sample(const char *)
     siglongjmp(*expected_fault_escape, 1);
 }
 
+/* A thread is RUNNING for a moment even in another's pause, before it polls, and must store no reference
+ * then. */
+static bool note_virtual_thread(const Thread *thread, const Sample *sample)
+{
+    if (thread->head.current_thread.bits == thread->head.carrier_thread.bits)
+        return true;
+    if (thread->head.stack_limit == STOP_REQUESTED)
+        return false;
+    *sample->virtual_thread.slot = thread->head.current_thread;
+    return true;
+}
+
 static bool capture_interrupted(const Thread *thread, const greg_t *registers, Sample *sample)
 {
     sigjmp_buf escape;
@@ -72,8 +83,8 @@ static bool capture_interrupted(const Thread *thread, const greg_t *registers, S
     bool is_on_java_stack = thread_java_stack_contains(thread, (uintptr_t)registers[REGISTER_STACK]);
     if (!java_frames_recover(&frames, thread, registers) && is_on_java_stack)
         return false;
-    sample->thread_id = java_thread_id(reference_decode(thread->head.current_thread));
-    return stack_capture(&sample->stack, frames) && sample->stack.count > 0;
+    return stack_capture(&sample->stack, frames) && sample->stack.count > 0 &&
+           note_virtual_thread(thread, sample);
 }
 
 static void handle_signal(int, siginfo_t *, void *context)
@@ -106,22 +117,23 @@ static size_t sample_size(uint32_t depth)
     return sizeof(Sample) + depth * sizeof(CapturedFrame);
 }
 
+/* Its thread is off the list, so only the list's lock keeps a pause away from the handle. */
 void sample_release(Sample *sample)
 {
-    if (sample)
-        memory_release(MEMORY_RECORDER, sample, sample_size(sample->stack.capacity));
+    if (!sample)
+        return;
+    HOLD(&thread_list_lock);
+    global_handle_release(sample->virtual_thread);
+    memory_release(MEMORY_RECORDER, sample, sample_size(sample->stack.capacity));
 }
 
-static void append_sample(RecordedEvent event, const Thread *thread, const Sample *sample,
+static void append_sample(RecordedEvent event, int64_t time, const Object *java_thread,
                           const CapturedStack *stack)
 {
     HOLD(&storage_lock);
-    const Object *java_thread = reference_decode(thread->head.carrier_thread);
-    uint64_t id = java_thread_id(java_thread) == sample->thread_id
-                      ? constant_of_java_thread(java_thread)
-                      : constant_of_absent_thread(sample->thread_id);
-    const Datum data[] = { of_number(id), of_number(constant_of_stack(stack)), of_text("STATE_RUNNABLE") };
-    event_append(event, sample->time, 0, 0, 0, data, COUNT_OF(data));
+    const Datum data[] = { of_number(constant_of_java_thread(java_thread)),
+                           of_number(constant_of_stack(stack)), of_text("STATE_RUNNABLE") };
+    event_append(event, time, 0, 0, 0, data, COUNT_OF(data));
 }
 
 static void fetch_sample(const Thread *thread)
@@ -129,8 +141,11 @@ static void fetch_sample(const Thread *thread)
     Sample *sample = thread->recorder ? thread->recorder->sample : nullptr;
     if (!sample || sample->state != SAMPLE_TAKEN)
         return;
-    if (sample->unloading_count == unloading_count && thread->head.carrier_thread.bits)
-        append_sample(EVENT_ExecutionSample, thread, sample, &sample->stack);
+    Reference sampled =
+        sample->virtual_thread.slot->bits ? *sample->virtual_thread.slot : thread->head.carrier_thread;
+    if (sample->unloading_count == unloading_count && sampled.bits)
+        append_sample(EVENT_ExecutionSample, sample->time, reference_decode(sampled), &sample->stack);
+    *sample->virtual_thread.slot = (Reference){};
     sample->state = SAMPLE_EMPTY;
 }
 
@@ -149,6 +164,7 @@ static bool request_sample(Thread *thread)
         uint32_t depth = recorded_stack_depth;
         Sample *fresh = memory_allocate(MEMORY_RECORDER, sample_size(depth));
         fresh->stack.capacity = depth;
+        fresh->virtual_thread = global_handle_new(GLOBAL_STRONG, nullptr);
         recorder->sample = fresh;
     }
     if (!atomic_compare_exchange_strong(&recorder->sample->state, &(SampleState){ SAMPLE_EMPTY },
@@ -175,11 +191,10 @@ static bool sample_native(Thread *thread)
     CapturedStack stack = { .frames = frames, .capacity = recorded_stack_depth };
     bool is_taken = thread_detain(thread) && is_in_native_code(thread) &&
                     stack_capture(&stack, java_frames_saved(thread));
-    Sample sample = { .time = system_nanoseconds_since_start(),
-                      .thread_id = java_thread_id(reference_decode(thread->head.current_thread)) };
+    const Object *java_thread = reference_decode(thread->head.current_thread);
     thread_let_go(thread);
     if (is_taken)
-        append_sample(EVENT_NativeMethodSample, thread, &sample, &stack);
+        append_sample(EVENT_NativeMethodSample, system_nanoseconds_since_start(), java_thread, &stack);
     return is_taken;
 }
 
