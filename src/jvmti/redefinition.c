@@ -83,6 +83,8 @@ static jvmtiError prepare(Thread *thread, Arena *arena, jclass mirror, Bytes byt
     if (!bytes.data)
         change->source.bytes.data = arena_copy(arena, change->source.bytes.data, change->source.bytes.length);
     transform(thread, arena, &change->source, class, !bytes.data);
+    if (class_is_event(class->super))
+        change->source.bytes = recorder_adapt_event_version(thread, arena, class, change->source.bytes);
     TRY(class_check_version(thread, arena, class, change->source.bytes, &change->draft));
     if (change->draft)
         let_module_read_agents(thread, &change->source);

@@ -111,5 +111,8 @@ static inline bool class_is_event(const Class *class)
 /* For a class whose superclass is an event: its file with what the library expects in it, or none. */
 Bytes recorder_prepare_event_class(Arena *arena, const ParsedClass *parsed, const Loader *loader);
 
+/* For an event class whose file an agent is replacing: the new one, with all that the recorder adds. */
+Bytes recorder_adapt_event_version(Thread *thread, Arena *arena, const Class *class, Bytes bytes);
+
 /* Before such a class's initializer runs. May throw. */
 void recorder_register_event_class(Thread *thread, Class *class);

@@ -4,6 +4,7 @@
  */
 #include "observe/recorder/event_classes.h"
 
+#include "base/flags.h"
 #include "base/log.h"
 #include "jdk/support.h"
 #include "link/versions.h"
@@ -240,18 +241,16 @@ void recorder_forget_dead_classes(void)
 
 /* ---- Redefining ---- */
 
-static Bytes ask_for_instrumented(Thread *thread, Arena *arena, const Class *class)
+static Bytes ask_for_instrumented(Thread *thread, Arena *arena, const Class *class, Bytes file)
 {
     static KnownMethod transform =
         KNOWN_METHOD("jdk/jfr/internal/JVMUpcalls", "onRetransform", "(JZZLjava/lang/Class;[B)[B");
     HANDLE_SCOPE(thread);
     Method *method = known_method(thread, &transform);
-    Handle old =
-        handle_new(thread, heap_new_array(thread, core.array[KIND_BYTE], (int32_t)class->file.length));
+    Handle old = handle_new(thread, heap_new_array(thread, core.array[KIND_BYTE], (int32_t)file.length));
     if (!old.slot)
         return (Bytes){};
-    memcpy(ARRAY_ELEMENTS(uint8_t, handle_get(old)), class_file_whole(arena, &class->file).data,
-           class->file.length);
+    memcpy(ARRAY_ELEMENTS(uint8_t, handle_get(old)), file.data, file.length);
     const Object *new =
         handle_get(java_call(thread, method,
                              VALUES({ .j = event_class_id(class) }, { .i = false }, { .i = false },
@@ -263,13 +262,36 @@ static Bytes ask_for_instrumented(Thread *thread, Arena *arena, const Class *cla
     return (Bytes){ arena_copy(arena, ARRAY_ELEMENTS(uint8_t, new), length), length };
 }
 
+static bool is_registered(const Class *class)
+{
+    const Field *configuration = event_class_configuration(class);
+    return configuration && object_load(class_mirror(class), configuration->offset);
+}
+
+/* A malformed file is left for the redefinition to refuse. */
+Bytes recorder_adapt_event_version(Thread *thread, Arena *arena, const Class *class, Bytes bytes)
+{
+    ParsedClass parsed;
+    ParseOptions options = { .allows_preview = flags.EnablePreview };
+    if (class_file_parse(arena, bytes.data, (uint32_t)bytes.length, options, &parsed) != PARSE_ACCEPTED)
+        return bytes;
+    Bytes prepared = recorder_prepare_event_class(arena, &parsed, class->loader);
+    prepared = prepared.data ? prepared : bytes;
+    Bytes instrumented =
+        is_registered(class) ? ask_for_instrumented(thread, arena, class, prepared) : (Bytes){};
+    thread_take_exception(thread);
+    return instrumented.data ? instrumented : prepared;
+}
+
 /* Null if it is to stay as it is. */
 static Class *draft_instrumented(Thread *thread, Arena *arena, Class *class)
 {
     Class *draft = nullptr;
     bool is_needed =
         event_class_configuration(class) && !event_class_is_instrumented(class) && class_link(thread, class);
-    Bytes bytes = is_needed ? ask_for_instrumented(thread, arena, class) : (Bytes){};
+    Bytes bytes = is_needed
+                      ? ask_for_instrumented(thread, arena, class, class_file_whole(arena, &class->file))
+                      : (Bytes){};
     if (bytes.data && class_check_version(thread, arena, class, bytes, &draft) != JVMTI_ERROR_NONE) {
         LOG(JFR, WARNING, "The event class %s cannot be instrumented", class->name->text);
         draft = nullptr;
