@@ -11,7 +11,25 @@
 constexpr EventSet WATCH_EVENTS = EVENT_BIT(FIELD_ACCESS) | EVENT_BIT(FIELD_MODIFICATION);
 
 bool virtual_threads_are_suspended;
-static ObjectTable states;
+
+static void release_state(AgentThread *state)
+{
+    VECTOR_RELEASE(MEMORY_THREADS, &state->frame_pops);
+    global_handle_release(state->ordered_object);
+    global_handle_release(state->reported_exception);
+    memory_release(MEMORY_THREADS, state, sizeof *state);
+}
+
+static bool release_dead_state(const ObjectTable *, int64_t state)
+{
+    release_state((AgentThread *)state);
+    return true;
+}
+
+static ObjectTable states = { .forgets_dead = release_dead_state };
+
+/* Keeps a state from being freed while another thread uses it outside a pause. */
+static Mutex ending_lock;
 
 /* These two as of the last refresh. */
 static EventSet general_events;
@@ -32,12 +50,19 @@ AgentThread *agent_thread_of(Thread *thread, Object *java_thread, bool creates)
     return state;
 }
 
-static void release_state(AgentThread *state)
+const void *agent_thread_storage(Object *java_thread, const Environment *environment)
 {
-    VECTOR_RELEASE(MEMORY_THREADS, &state->frame_pops);
-    global_handle_release(state->ordered_object);
-    global_handle_release(state->reported_exception);
-    memory_release(MEMORY_THREADS, state, sizeof *state);
+    HOLD(&ending_lock);
+    const AgentThread *state = agent_thread_of(nullptr, java_thread, false);
+    return state ? state->storage[environment - environments] : nullptr;
+}
+
+void agent_thread_store(Thread *thread, Object *java_thread, const Environment *environment, const void *data)
+{
+    HOLD(&ending_lock);
+    AgentThread *state = agent_thread_of(thread, java_thread, data);
+    if (state)
+        state->storage[environment - environments] = data;
 }
 
 static bool agent_thread_is_suspended(const AgentThread *state, const Object *java_thread)
@@ -47,10 +72,15 @@ static bool agent_thread_is_suspended(const AgentThread *state, const Object *ja
     return virtual_threads_are_suspended && is_virtual_thread(java_thread);
 }
 
-Object *agent_identity(const Thread *thread)
+static Handle identity_handle(const Thread *thread)
 {
     const ContinuationEntry *entry = virtual_thread_entry(thread);
-    return entry ? handle_get(entry->virtual_thread) : reference_decode(thread->head.carrier_thread);
+    return entry ? entry->virtual_thread : (Handle){ (Reference *)&thread->head.carrier_thread };
+}
+
+Object *agent_identity(const Thread *thread)
+{
+    return handle_get(identity_handle(thread));
 }
 
 jthread agent_current_thread(Thread *thread)
@@ -60,9 +90,8 @@ jthread agent_current_thread(Thread *thread)
 
 jvmtiError agent_find_thread(Thread *thread, jthread given, Handle *java_thread)
 {
-    const Object *object = given ? object_of_jni(given) : agent_identity(thread);
-    REQUIRE(object_is_instance(object, core.thread), INVALID_THREAD);
-    *java_thread = given ? handle_of_jni(given) : handle_new(thread, object);
+    *java_thread = given ? handle_of_jni(given) : identity_handle(thread);
+    REQUIRE(object_is_instance(handle_get(*java_thread), core.thread), INVALID_THREAD);
     return JVMTI_ERROR_NONE;
 }
 
@@ -122,6 +151,15 @@ static EventSet gather_general_events(void)
     return events;
 }
 
+/* An agent may have enabled one meanwhile, which needs no pause, and the store must not undo that. */
+static void publish_events(EventSet events)
+{
+    bool is_dead = agent_phase == JVMTI_PHASE_DEAD;
+    agent_events = is_dead ? 0 : events;
+    if (!is_dead)
+        agent_events |= gather_general_events();
+}
+
 /* Parked frames cannot be listed, so when all threads must interpret, all code goes. */
 void agent_threads_refresh_and_go_on(Thread *thread)
 {
@@ -132,7 +170,7 @@ void agent_threads_refresh_and_go_on(Thread *thread)
     bool drops_all_code = survey.needs_interpreter && !did_all_interpret;
     did_all_interpret = survey.needs_interpreter;
     object_table_visit(&states, &survey.visitor);
-    agent_events = agent_phase == JVMTI_PHASE_DEAD ? 0 : survey.events;
+    publish_events(survey.events);
     for (Thread *other = first_thread; other; other = other->next) {
         bool did_interpret = other->interprets_only;
         follow(other);
@@ -183,6 +221,7 @@ void agents_note_thread_end(Thread *thread)
     AgentThread *state = agent_thread_of(thread, object_of_jni(self), false);
     if (!state)
         return;
+    HOLD(&ending_lock);
     object_table_put(thread, &states, object_of_jni(self), 0);
     thread->agent = nullptr;
     release_state(state);
@@ -275,6 +314,7 @@ jvmtiError agent_threads_forget_environment(Environment *environment)
 
 /* ---- Subjects ---- */
 
+/* In a pause, or for the caller itself: another Thread may unmount, or end and be freed. */
 static Thread *find_runner(const Object *java_thread)
 {
     if (!is_virtual_thread(java_thread))
@@ -283,21 +323,29 @@ static Thread *find_runner(const Object *java_thread)
     return carrier && agent_identity(carrier) == java_thread ? carrier : nullptr;
 }
 
+static const Object *carrier_of(const Object *virtual_thread)
+{
+    atomic_thread_fence(memory_order_acquire);
+    return object_load(virtual_thread, FIELD_OFFSET("java/lang/VirtualThread", "carrierThread"));
+}
+
+/* A mounted virtual thread does what its carrier does. */
 static Activity activity_for_agents(const Object *java_thread)
 {
     if (!is_virtual_thread(java_thread))
         return activity_of(java_thread);
-    const Thread *carrier = find_runner(java_thread);
-    return carrier ? activity_of(reference_decode(carrier->head.carrier_thread))
-                   : virtual_thread_activity(java_thread);
+    const Object *carrier = carrier_of(java_thread);
+    Activity carried = carrier ? activity_of(carrier) : ACTIVITY_NEW;
+    return carrier && carrier == carrier_of(java_thread) ? carried : virtual_thread_activity(java_thread);
 }
 
-jint subject_thread_state(Thread *thread, Object *java_thread)
+jint agent_thread_state(Object *java_thread)
 {
     jint state = activity_for_agents(java_thread);
     if (!(state & JVMTI_THREAD_STATE_ALIVE))
         return state;
-    if (agent_thread_is_suspended(agent_thread_of(thread, java_thread, false), java_thread))
+    HOLD(&ending_lock);
+    if (agent_thread_is_suspended(agent_thread_of(nullptr, java_thread, false), java_thread))
         state |= JVMTI_THREAD_STATE_SUSPENDED;
     if (OBJECT_FIELD(bool, java_thread, THREAD_FIELD("interrupted")))
         state |= JVMTI_THREAD_STATE_INTERRUPTED;
@@ -351,4 +399,5 @@ void subject_close(Subject *subject)
         agent_threads_refresh_and_go_on(subject->observer);
     else if (subject->is_in_pause)
         pause_end(subject->observer);
+    results_end(&subject->results);
 }

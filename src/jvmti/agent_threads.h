@@ -42,8 +42,14 @@ struct AgentThread {
 
 extern bool virtual_threads_are_suspended;
 
-/* Null unless it exists or `creates`. No safepoint. */
+/* Null unless it exists or `creates`. No safepoint. Another thread's may be used only in a pause, since it is
+ * freed when that thread ends. */
 AgentThread *agent_thread_of(Thread *thread, Object *java_thread, bool creates);
+
+/* An environment's pointer for any thread, at any time. No safepoint. */
+const void *agent_thread_storage(Object *java_thread, const Environment *environment);
+void agent_thread_store(Thread *thread, Object *java_thread, const Environment *environment,
+                        const void *data);
 
 /* In a pause: sets every virtual thread's to SUSPENSION_USUAL. */
 void agent_threads_reset_virtual(void);
@@ -51,7 +57,7 @@ void agent_threads_reset_virtual(void);
 Object *agent_identity(const Thread *thread);
 jthread agent_current_thread(Thread *thread);
 
-/* A null jthread is the caller. Gives a local handle. */
+/* A null jthread is the caller. Makes no new handle. */
 jvmtiError agent_find_thread(Thread *thread, jthread given, Handle *java_thread);
 
 /* Makes every Thread follow its state. The second is for the end of a pause, which it ends. */
@@ -66,6 +72,7 @@ jvmtiError agent_threads_forget_environment(Environment *environment);
  * ends. */
 typedef struct {
     Thread *observer;
+    Results results;
     Arena arena;
     Handle java_thread;
     Thread *runner;     /* null if it is unmounted, or yet to run */
@@ -81,13 +88,15 @@ void subject_close(Subject *subject);
 /* Declares `thread` and `subject`, which is alive. */
 #define ENTER_WITH_SUBJECT(given, changes)                                                   \
     ENTER_FOR_AGENT();                                                                       \
-    __attribute__((cleanup(subject_close))) Subject subject = { thread,                      \
-                                                                { .account = MEMORY_OTHER }, \
-                                                                .changes_state = changes };  \
+    __attribute__((cleanup(subject_close))) Subject subject = {                              \
+        thread, results_begin(thread), { .account = MEMORY_OTHER }, .changes_state = changes \
+    };                                                                                       \
     TRY(subject_open(&subject, given))
 
 AgentThread *subject_state(const Subject *subject);
-jint subject_thread_state(Thread *thread, Object *java_thread);
+
+/* As GetThreadState gives it. This needs no pause. */
+jint agent_thread_state(Object *java_thread);
 
 /* breakpoints.c */
 bool breakpoints_exist(void);

@@ -2,6 +2,7 @@
 
 #include "jdk/settings.h"
 #include "jvmti/agent_threads.h"
+#include "jvmti/notices.h"
 
 #include <dlfcn.h>
 
@@ -112,6 +113,15 @@ void agents_note_initialized(Thread *thread)
     agents_note_thread_start(thread);
 }
 
+void agents_request_dump(Thread *thread)
+{
+    if (!AGENT_WANTS(DATA_DUMP_REQUEST))
+        return;
+    thread_become_safe(thread);
+    POST_PLAINLY(DATA_DUMP_REQUEST, DataDumpRequest);
+    thread_become_running(thread);
+}
+
 void agents_note_death(Thread *thread)
 {
     static atomic_flag has_died = ATOMIC_FLAG_INIT;
@@ -119,6 +129,7 @@ void agents_note_death(Thread *thread)
         return;
     if (atomic_flag_test_and_set(&has_died))
         return;
+    notices_finish(thread);
     POST(thread, VM_DEATH, VMDeath);
     agent_phase = JVMTI_PHASE_DEAD;
     agent_events = 0;

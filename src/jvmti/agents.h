@@ -15,3 +15,6 @@ const char *agents_load(Arena *arena);
 /* Into a running VM. Returns a complaint, or else null and what Agent_OnAttach returned. */
 const char *agent_attach(Thread *thread, Arena *arena, const char *name, bool is_path, const char *options,
                          jint *status);
+
+/* Asks the agents to print what they have gathered. */
+void agents_request_dump(Thread *thread);

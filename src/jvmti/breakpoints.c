@@ -126,13 +126,8 @@ static jvmtiError change_in_pause(Thread *thread, Place changed, bool adds)
     return JVMTI_ERROR_NONE;
 }
 
-static jvmtiError change(Place place, bool adds)
+static jvmtiError change(Thread *thread, Place place, bool adds)
 {
-    ENTER_FOR_AGENT();
-    if (place.method && !method_decode(thread, place.method)) {
-        thread_take_exception(thread);
-        return JVMTI_ERROR_INVALID_LOCATION;
-    }
     jit_begin_quiet_pause(thread);
     jvmtiError error = change_in_pause(thread, place, adds);
     agent_threads_refresh_and_go_on(thread);
@@ -142,10 +137,20 @@ static jvmtiError change(Place place, bool adds)
 static jvmtiError change_breakpoint(jvmtiEnv *env, jmethodID id, jlocation location, bool adds)
 {
     REQUIRE_CAPABILITY(env, can_generate_breakpoint_events);
-    REQUIRE(id, INVALID_METHODID);
-    Method *method = method_current((Method *)id);
+    ENTER_FOR_AGENT();
+    HANDLE_SCOPE(thread);
+    REQUIRE(checked_method(id), INVALID_METHODID);
+    Method *method = method_current(checked_method(id));
     REQUIRE(location >= 0 && location < method->code_length, INVALID_LOCATION);
+
+    /* The id alone does not keep the class loaded. */
+    handle_new(thread, class_mirror(method->holder));
+    if (!method_decode(thread, method)) {
+        thread_take_exception(thread);
+        return JVMTI_ERROR_INVALID_LOCATION;
+    }
     return change(
+        thread,
         (Place){ environment_of(env), PLACE_INSTRUCTION, method->holder, method, .location = location },
         adds);
 }
@@ -160,13 +165,14 @@ static jvmtiError clear_breakpoint(jvmtiEnv *env, jmethodID method, jlocation lo
     return change_breakpoint(env, method, location, false);
 }
 
-#define WATCH(name, capability, kind, adds)                                                       \
-    static jvmtiError name(jvmtiEnv *env, jclass, jfieldID id)                                    \
-    {                                                                                             \
-        REQUIRE_CAPABILITY(env, capability);                                                      \
-        REQUIRE(id, INVALID_FIELDID);                                                             \
-        const Field *field = (const Field *)id;                                                   \
-        return change((Place){ environment_of(env), kind, field->holder, .field = field }, adds); \
+#define WATCH(name, capability, kind, adds)                                                               \
+    static jvmtiError name(jvmtiEnv *env, jclass, jfieldID id)                                            \
+    {                                                                                                     \
+        REQUIRE_CAPABILITY(env, capability);                                                              \
+        REQUIRE(id, INVALID_FIELDID);                                                                     \
+        ENTER_FOR_AGENT();                                                                                \
+        const Field *field = (const Field *)id;                                                           \
+        return change(thread, (Place){ environment_of(env), kind, field->holder, .field = field }, adds); \
     }
 
 WATCH(watch_loads, can_generate_field_access_events, PLACE_FIELD_LOAD, true)

@@ -2,7 +2,6 @@
 #include "jvmti/agent_threads.h"
 #include "jvmti/agents.h"
 #include "link/resolve.h"
-#include "link/versions.h"
 #include "object/upcalls.h"
 
 constexpr uint32_t CAPABILITY_WORDS = sizeof(jvmtiCapabilities) / sizeof(uint32_t);
@@ -157,6 +156,13 @@ static void fill_functions(void)
     functions.DisposeEnvironment = dispose;
 }
 
+/* An agent that wants to hear of it gets the tag from the thread that posts notices. */
+static bool forgets_dead_tag(const ObjectTable *tags, int64_t)
+{
+    const Environment *owner = (const Environment *)((const uint8_t *)tags - offsetof(Environment, tags));
+    return !(owner->events & EVENT_BIT(OBJECT_FREE));
+}
+
 jint agents_new_environment(void **env, jint version)
 {
     static Mutex lock;
@@ -171,6 +177,7 @@ jint agents_new_environment(void **env, jint version)
         if (environment->is_in_use)
             continue;
         *environment = (Environment){ .functions = &functions, .order = ++count, .tags = environment->tags };
+        environment->tags.forgets_dead = forgets_dead_tag;
         environment->is_in_use = true;
         agents_exist = true;
         *env = (void *)&environment->functions;
@@ -233,18 +240,7 @@ bool posting_next(Posting *posting)
     return posting->environment;
 }
 
-/* ---- Helpers ---- */
-
-jvmtiError agent_give_handles(const Thread *thread, Reference *first, jint *count, jobject **objects)
-{
-    REQUIRE(count && objects, NULL_POINTER);
-    *count = (jint)(thread->handle_top - first);
-    *objects = AGENT_ARRAY(jobject, *count);
-    REQUIRE(*objects, OUT_OF_MEMORY);
-    for (jint i = 0; i < *count; i++)
-        (*objects)[i] = handle_to_jni((Handle){ first + i });
-    return JVMTI_ERROR_NONE;
-}
+/* ---- Calling Java ---- */
 
 static jvmtiError call_method(Thread *thread, Method *method, const Value *arguments, Value *result)
 {
@@ -268,9 +264,4 @@ jvmtiError agent_call_named(Thread *thread, const char *name, const char *descri
                                        symbol_of(descriptor));
     return method && !method_is_static(method) ? call_method(thread, method, arguments, nullptr)
                                                : JVMTI_ERROR_NOT_FOUND;
-}
-
-jmethodID agent_method_id(const Method *method)
-{
-    return (jmethodID)(method_is_obsolete(method) ? method : method_current(method));
 }

@@ -7,7 +7,9 @@
 #pragma once
 
 #include "jdk/support.h"
+#include "jvmti/method_ids.h"
 #include "jvmti/object_table.h"
+#include "jvmti/results.h"
 #include "object/agent_events.h"
 
 #include <stdlib.h>
@@ -96,17 +98,11 @@ static inline jobject class_to_agent(Thread *thread, const Class *class)
     return object_to_jni(thread, class_mirror(class));
 }
 
-/* Hands over the local handles from `first` on, as an array. */
-jvmtiError agent_give_handles(const Thread *thread, Reference *first, jint *count, jobject **objects);
-
 /* Calls Java with any pending exception set aside. What it throws becomes JVMTI_ERROR_INTERNAL. */
 jvmtiError agent_call(Thread *thread, KnownMethod *method, const Value *arguments, Value *result);
 
 /* The same for a virtual method that is given by name. It is JVMTI_ERROR_NOT_FOUND if there is none. */
 jvmtiError agent_call_named(Thread *thread, const char *name, const char *descriptor, const Value *arguments);
-
-/* As ids show it: the class's own method, unless this is one whose code was replaced by other code. */
-jmethodID agent_method_id(const Method *method);
 
 /* ---- Posting ---- */
 

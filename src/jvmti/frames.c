@@ -81,9 +81,9 @@ static jvmtiError get_listed_traces(jvmtiEnv *, jint count, const jthread *list,
     ENTER_FOR_AGENT();
     for (jint i = 0; i < count; i++)
         REQUIRE(object_is_instance(object_of_jni(list[i]), core.thread), INVALID_THREAD);
-    __attribute__((cleanup(subject_close))) Subject subject = { thread,
-                                                                { .account = MEMORY_OTHER },
-                                                                .is_in_pause = true };
+    __attribute__((cleanup(subject_close))) Subject subject = {
+        thread, results_begin(thread), { .account = MEMORY_OTHER }, .is_in_pause = true
+    };
     pause_begin(thread);
     StackWalker *walkers = ARENA_ARRAY(&subject.arena, StackWalker, count);
     size_t frame_count = 0;
@@ -97,7 +97,7 @@ static jvmtiError get_listed_traces(jvmtiEnv *, jint count, const jthread *list,
     REQUIRE(*result, OUT_OF_MEMORY);
     jvmtiFrameInfo *next = (jvmtiFrameInfo *)(*result + count);
     for (jint i = 0; i < count; i++) {
-        (*result)[i] = (jvmtiStackInfo){ list[i], subject_thread_state(thread, object_of_jni(list[i])), next,
+        (*result)[i] = (jvmtiStackInfo){ list[i], agent_thread_state(object_of_jni(list[i])), next,
                                          describe_frames(walkers[i], 0, capacity, next) };
         next += (*result)[i].frame_count;
     }
@@ -137,7 +137,7 @@ static jvmtiError get_local(jvmtiEnv *env, jthread given, jint depth, jint index
     TRY(find_local(&subject, depth, index, kind, &walker, &slot));
     REQUIRE(kind != KIND_REFERENCE || slot.is_reference || walker.code, INVALID_SLOT);
     if (kind == KIND_REFERENCE)
-        *(jobject *)result = slot.is_reference ? handle_to_jni(slot.value.handle) : nullptr;
+        results_give(&subject.results, (jobject *)result, slot.is_reference ? slot.value.handle : (Handle){});
     else
         memcpy(result, &slot.value, kind_size(kind));
     return JVMTI_ERROR_NONE;
@@ -200,7 +200,7 @@ static jvmtiError check_orderable(const Subject *subject, StackWalker *walker)
 {
     Object *java_thread = handle_get(subject->java_thread);
     REQUIRE(subject->runner == subject->observer ||
-                (subject_thread_state(subject->observer, java_thread) & JVMTI_THREAD_STATE_SUSPENDED),
+                (agent_thread_state(java_thread) & JVMTI_THREAD_STATE_SUSPENDED),
             THREAD_NOT_SUSPENDED);
     TRY(find_frame(subject, 0, walker));
     REQUIRE(subject->runner && !walker->code && walker->position.method->code_length &&

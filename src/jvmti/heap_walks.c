@@ -1,5 +1,6 @@
 /* heap_walks.c: showing agents the heap's objects and references, in a pause. Only reachable ones
  * are shown. */
+#include "archive/format.h"
 #include "base/number_map.h"
 #include "heap/immovable.h"
 #include "heap/references.h"
@@ -157,9 +158,11 @@ static void report_contents(Walk *walk, Object *object)
 
 /* ---- Every object ---- */
 
+/* Blocks of root slots, and the keepers of code. The archive's objects are the program's. */
 static bool is_the_vms_own(const Object *object)
 {
-    return immovable_space_contains(object) && object_class(object) != core.class;
+    return immovable_space_contains(object) && !address_is_archived(object) &&
+           object_class(object) != core.class;
 }
 
 static void visit_object(HeapVisitor *visitor, Object *object)
@@ -197,9 +200,22 @@ static void scan_mirror(Walk *walk, Object *mirror)
                          nullptr);
 }
 
+/* What the frames of an unmounted virtual thread hold. No declared field leads there. */
+static void scan_parked_frames(Walk *walk, Object *chunk)
+{
+    const Object *references = object_load(chunk, injected.chunk_references);
+    for (jint i = 0; references && i < array_length(references); i++) {
+        if (!is_the_vms_own(array_load(references, i)))
+            report_reference(walk, chunk, array_load(references, i), JVMTI_HEAP_REFERENCE_OTHER, nullptr);
+    }
+}
+
 static void scan(Walk *walk, Object *object)
 {
+    static KnownClass chunk_class = KNOWN_CLASS("jdk/internal/vm/StackChunk");
     const Class *class = object_class(object);
+    if (class->injected_field_count && class == known_class_if_loaded(&chunk_class))
+        scan_parked_frames(walk, object);
     if (class == core.class)
         scan_mirror(walk, object);
     else

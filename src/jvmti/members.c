@@ -8,9 +8,9 @@
     const Field *const member = (const Field *)(id); \
     REQUIRE(member, INVALID_FIELDID)
 
-#define ENTER_WITH_METHOD(id)                          \
-    ENTER_FOR_AGENT();                                 \
-    const Method *const member = (const Method *)(id); \
+#define ENTER_WITH_METHOD(id)                        \
+    ENTER_FOR_AGENT();                               \
+    const Method *const member = checked_method(id); \
     REQUIRE(member, INVALID_METHODID)
 
 #define GIVE_NAMES(member)                                                                                \
@@ -43,12 +43,6 @@ static Bytecode code_of(Arena *arena, const Method *method, uint32_t *attributes
                                : (Bytecode){};
 }
 
-static jint max_locals_of(const Method *method)
-{
-    SCRATCH_ARENA(arena);
-    return code_of(&arena, method, &(uint32_t){}).max_locals;
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define ANSWER(name, enter, Type, answer, ...)                       \
     static jvmtiError name(jvmtiEnv *, __VA_ARGS__ id, Type *result) \
@@ -74,8 +68,6 @@ ABOUT_METHOD(get_method_modifiers, jint, member->access)
 ABOUT_METHOD(is_method_synthetic, jboolean, IS_SYNTHETIC)
 ABOUT_METHOD(is_native, jboolean, (member->access & ACCESS_NATIVE) != 0)
 ABOUT_METHOD(is_obsolete, jboolean, method_is_obsolete(member))
-ABOUT_METHOD(get_max_locals, jint, max_locals_of(member))
-ABOUT_METHOD(get_argument_slots, jint, member->argument_slots)
 
 /* Declares `member`, `code` and `attributes`. */
 #define ENTER_WITH_CODE(id)                                    \
@@ -84,6 +76,9 @@ ABOUT_METHOD(get_argument_slots, jint, member->argument_slots)
     SCRATCH_ARENA(arena);                                      \
     uint32_t attributes;                                       \
     [[maybe_unused]] Bytecode code = code_of(&arena, member, &attributes)
+
+ANSWER(get_max_locals, ENTER_WITH_CODE, jint, code.max_locals, jmethodID)
+ANSWER(get_argument_slots, ENTER_WITH_CODE, jint, member->argument_slots, jmethodID)
 
 static jvmtiError get_extent(jvmtiEnv *, jmethodID id, jlocation *start, jlocation *end)
 {

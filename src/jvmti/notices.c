@@ -81,7 +81,7 @@ static int64_t take_if_dead(EntryVisitor *visitor, Object *object, int64_t tag)
     return object ? tag : 0;
 }
 
-static void post_freed_tags(Thread *thread, Environment *environment)
+static void post_freed_tags_of(Thread *thread, Environment *environment)
 {
     FreedTags freed = { .visitor = { take_if_dead } };
     object_table_visit(&environment->tags, &freed.visitor);
@@ -95,6 +95,25 @@ static void post_freed_tags(Thread *thread, Environment *environment)
     VECTOR_RELEASE(MEMORY_OTHER, &freed.tags);
 }
 
+/* One thread at a time, so that the end of the VM waits for a batch that is under way. */
+static void post_freed_tags(Thread *thread)
+{
+    static Mutex batch_lock;
+    thread_become_safe(thread);
+    HOLD(&batch_lock);
+    thread_become_running(thread);
+    if (!atomic_exchange(&has_collected, false))
+        return;
+    for (Environment *environment = nullptr; (environment = environment_after(environment));)
+        post_freed_tags_of(thread, environment);
+}
+
+void notices_finish(Thread *thread)
+{
+    if (AGENT_WANTS(OBJECT_FREE))
+        post_freed_tags(thread);
+}
+
 /* It has no java.lang.Thread, so no debugger can suspend it. */
 static void *run(void *)
 {
@@ -102,10 +121,7 @@ static void *run(void *)
     while (thread && agent_phase == JVMTI_PHASE_LIVE) {
         HANDLE_SCOPE(thread);
         post_code_notices(thread, take_code_notices());
-        bool looks_at_tags = atomic_exchange(&has_collected, false);
-        for (Environment *environment = nullptr;
-             looks_at_tags && (environment = environment_after(environment));)
-            post_freed_tags(thread, environment);
+        post_freed_tags(thread);
         thread_become_safe(thread);
         sem_wait(&wakeups);
         thread_become_running(thread);

@@ -4,6 +4,10 @@
 
 constexpr uint32_t SMALLEST_CAPACITY = 64;
 
+/* A dead object has no hash. Those entries must not end up side by side, in a run that every search crosses.
+ */
+constexpr uint32_t SCATTER = 0x9e3779b1;
+
 static uint32_t hash_of(const Object *object)
 {
     return object ? object->status >> STATUS_HASH_SHIFT : 0;
@@ -32,15 +36,18 @@ static void rebuild(ObjectTable *table)
     ObjectEntry *old_entries = table->entries;
     uint32_t old_capacity = table->capacity;
     table->used = 0;
-    for (uint32_t i = 0; i < old_capacity; i++)
-        table->used += old_entries[i].value != 0;
+    for (ObjectEntry *entry = old_entries; entry != old_entries + old_capacity; entry++) {
+        if (entry->value && !handle_get(entry->object) && table->forgets_dead(table, entry->value))
+            entry->value = 0;
+        table->used += entry->value != 0;
+    }
     for (table->capacity = SMALLEST_CAPACITY; table->capacity / 2 < table->used;)
         table->capacity *= 2;
     table->entries = memory_allocate(MEMORY_OTHER, table->capacity * sizeof(ObjectEntry));
     for (uint32_t i = 0; i < old_capacity; i++) {
         const Object *object = handle_get(old_entries[i].object);
         if (old_entries[i].value)
-            *find(table, object, object ? hash_of(object) : i) = old_entries[i];
+            *find(table, object, object ? hash_of(object) : i * SCATTER) = old_entries[i];
         else if (old_entries[i].object.slot)
             global_handle_release(old_entries[i].object);
     }

@@ -1,4 +1,4 @@
-/* object_table.h: a weak map from objects to numbers, in which zero is absent. A zeroed one is empty. */
+/* object_table.h: a weak map from objects to numbers, in which zero is absent. */
 #pragma once
 
 #include "thread/handles.h"
@@ -9,7 +9,9 @@ typedef struct {
 } ObjectEntry;
 
 /* The caller is RUNNING, and none of these is a safepoint. */
-typedef struct {
+typedef struct ObjectTable {
+    /* Asked about each dead object's value before the table grows. */
+    bool (*forgets_dead)(const struct ObjectTable *table, int64_t value);
     Mutex lock;
     ObjectEntry *entries;
     uint32_t capacity;

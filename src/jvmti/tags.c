@@ -24,12 +24,16 @@ static jvmtiError set_tag(jvmtiEnv *env, jobject given, jlong tag)
 }
 
 typedef struct {
+    const Object *object;
+    jlong tag;
+} TaggedObject;
+
+typedef struct {
     EntryVisitor visitor;
-    Thread *thread;
     Arena *arena;
     const jlong *wanted;
     jint wanted_count;
-    VECTOR(jlong) found;
+    VECTOR(TaggedObject) found;
 } TagSearch;
 
 static int64_t note_if_wanted(EntryVisitor *visitor, Object *object, int64_t tag)
@@ -38,10 +42,8 @@ static int64_t note_if_wanted(EntryVisitor *visitor, Object *object, int64_t tag
     jint i = 0;
     while (i < search->wanted_count && search->wanted[i] != tag)
         i++;
-    if (object && i < search->wanted_count) {
-        handle_new(search->thread, object);
-        VECTOR_PUSH(search->arena, &search->found, tag);
-    }
+    if (object && i < search->wanted_count)
+        VECTOR_PUSH(search->arena, &search->found, (TaggedObject){ object, tag });
     return tag;
 }
 
@@ -52,16 +54,19 @@ static jvmtiError get_tagged(jvmtiEnv *env, jint wanted_count, const jlong *want
     REQUIRE(wanted && count, NULL_POINTER);
     ENTER_FOR_AGENT();
     SCRATCH_ARENA(arena);
-    Reference *first = thread->handle_top;
-    TagSearch search = { { note_if_wanted }, thread, &arena, wanted, .wanted_count = wanted_count };
+    TagSearch search = { { note_if_wanted }, &arena, wanted, .wanted_count = wanted_count };
     object_table_visit(&environment_of(env)->tags, &search.visitor);
     *count = (jint)search.found.count;
+    REQUIRE(!objects || *count < thread->handle_end - thread->handle_top, OUT_OF_MEMORY);
     if (tags) {
         *tags = AGENT_ARRAY(jlong, *count);
         REQUIRE(*tags, OUT_OF_MEMORY);
         for (jint i = 0; i < *count; i++)
-            (*tags)[i] = search.found.items[i];
+            (*tags)[i] = search.found.items[i].tag;
     }
+    Reference *first = thread->handle_top;
+    for (jint i = 0; objects && i < *count; i++)
+        handle_new(thread, search.found.items[i].object);
     return objects ? agent_give_handles(thread, first, count, objects) : JVMTI_ERROR_NONE;
 }
 

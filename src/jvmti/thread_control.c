@@ -5,13 +5,19 @@
 #include "sync/thread_sync.h"
 #include "sync/virtual_thread.h"
 
+static jvmtiError find_living_thread(Thread *thread, jthread given, Handle *java_thread)
+{
+    TRY(agent_find_thread(thread, given, java_thread));
+    REQUIRE(agent_thread_state(handle_get(*java_thread)) & JVMTI_THREAD_STATE_ALIVE, THREAD_NOT_ALIVE);
+    return JVMTI_ERROR_NONE;
+}
+
 /* In a pause. */
 static jvmtiError set_suspended(Thread *thread, jthread given, bool is_suspended)
 {
     Handle java_thread;
-    TRY(agent_find_thread(thread, given, &java_thread));
-    jint state = subject_thread_state(thread, handle_get(java_thread));
-    REQUIRE(state & JVMTI_THREAD_STATE_ALIVE, THREAD_NOT_ALIVE);
+    TRY(find_living_thread(thread, given, &java_thread));
+    jint state = agent_thread_state(handle_get(java_thread));
     REQUIRE(!is_suspended || !(state & JVMTI_THREAD_STATE_SUSPENDED), THREAD_SUSPENDED);
     REQUIRE(is_suspended || (state & JVMTI_THREAD_STATE_SUSPENDED), THREAD_NOT_SUSPENDED);
     agent_thread_of(thread, handle_get(java_thread), true)->suspended =
@@ -26,7 +32,6 @@ static jvmtiError change_list(jvmtiEnv *env, jint count, const jthread *list, jv
     REQUIRE(count >= 0, ILLEGAL_ARGUMENT);
     REQUIRE(list && results, NULL_POINTER);
     ENTER_FOR_AGENT();
-    HANDLE_SCOPE(thread);
     pause_begin(thread);
     for (jint i = 0; i < count; i++)
         results[i] = set_suspended(thread, list[i], is_suspended);
@@ -69,8 +74,7 @@ static jvmtiError change_all_virtual(jvmtiEnv *env, jint count, const jthread *e
     bool *were_suspended = ARENA_ARRAY(&arena, bool, count);
     pause_begin(thread);
     for (jint i = 0; i < count; i++)
-        were_suspended[i] =
-            subject_thread_state(thread, object_of_jni(exceptions[i])) & JVMTI_THREAD_STATE_SUSPENDED;
+        were_suspended[i] = agent_thread_state(object_of_jni(exceptions[i])) & JVMTI_THREAD_STATE_SUSPENDED;
     agent_threads_reset_virtual();
     virtual_threads_are_suspended = is_suspended;
     for (jint i = 0; i < count; i++)
@@ -116,7 +120,7 @@ static jvmtiError interrupt(jvmtiEnv *env, jthread given)
     ENTER_FOR_AGENT();
     HANDLE_SCOPE(thread);
     Handle java_thread;
-    TRY(agent_find_thread(thread, given, &java_thread));
+    TRY(find_living_thread(thread, given, &java_thread));
     return agent_call(thread, &method, VALUES({ .handle = java_thread }), nullptr);
 }
 
@@ -140,30 +144,23 @@ static jvmtiError run_agent_thread(jvmtiEnv *env, jthread given, jvmtiStartFunct
     return thread_take_exception(thread) ? JVMTI_ERROR_OUT_OF_MEMORY : JVMTI_ERROR_NONE;
 }
 
-static jvmtiError access_storage(jvmtiEnv *env, jthread given, const void **data, bool stores)
-{
-    ENTER_FOR_AGENT();
-    HANDLE_SCOPE(thread);
-    Handle java_thread;
-    TRY(agent_find_thread(thread, given, &java_thread));
-    REQUIRE(subject_thread_state(thread, handle_get(java_thread)) & JVMTI_THREAD_STATE_ALIVE,
-            THREAD_NOT_ALIVE);
-    AgentThread *state = agent_thread_of(thread, handle_get(java_thread), stores && *data);
-    if (state && stores)
-        state->storage[environment_of(env) - environments] = *data;
-    *data = state ? state->storage[environment_of(env) - environments] : nullptr;
-    return JVMTI_ERROR_NONE;
-}
-
 static jvmtiError get_storage(jvmtiEnv *env, jthread given, void **data)
 {
     REQUIRE(data, NULL_POINTER);
-    return access_storage(env, given, (const void **)data, false);
+    ENTER_FOR_AGENT();
+    Handle java_thread;
+    TRY(find_living_thread(thread, given, &java_thread));
+    *data = (void *)agent_thread_storage(handle_get(java_thread), environment_of(env));
+    return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError set_storage(jvmtiEnv *env, jthread given, const void *data)
 {
-    return access_storage(env, given, &data, true);
+    ENTER_FOR_AGENT();
+    Handle java_thread;
+    TRY(find_living_thread(thread, given, &java_thread));
+    agent_thread_store(thread, handle_get(java_thread), environment_of(env), data);
+    return JVMTI_ERROR_NONE;
 }
 
 void thread_control_fill(jvmtiInterface_1 *table)

@@ -42,10 +42,9 @@ static jvmtiError get_state(jvmtiEnv *, jthread given, jint *result)
 {
     REQUIRE(result, NULL_POINTER);
     ENTER_FOR_AGENT();
-    HANDLE_SCOPE(thread);
     Handle java_thread;
     TRY(agent_find_thread(thread, given, &java_thread));
-    *result = subject_thread_state(thread, handle_get(java_thread));
+    *result = agent_thread_state(handle_get(java_thread));
     return JVMTI_ERROR_NONE;
 }
 
@@ -65,7 +64,7 @@ static jvmtiError get_info(jvmtiEnv *, jthread given, jvmtiThreadInfo *info)
         .context_class_loader =
             object_to_jni(thread, object_load(object, THREAD_FIELD("contextClassLoader"))),
     };
-    if (subject_thread_state(thread, handle_get(java_thread)) & JVMTI_THREAD_STATE_TERMINATED)
+    if (agent_thread_state(handle_get(java_thread)) & JVMTI_THREAD_STATE_TERMINATED)
         return JVMTI_ERROR_NONE;
     Value group = { .handle = handle_new(thread, is_platform ? java_thread_group(object) : nullptr) };
     if (!is_platform)
@@ -105,12 +104,13 @@ static jvmtiError get_children(jvmtiEnv *, jthreadGroup group, jint *thread_coun
     ENTER_FOR_AGENT();
     REQUIRE(object_is_instance(object_of_jni(group), known_class_if_loaded(&group_class)),
             INVALID_THREAD_GROUP);
+    RESULT_SCOPE(thread);
     Value array;
     TRY(agent_call(thread, &subgroups, VALUES({ .handle = handle_of_jni(group) }), &array));
     Reference *first = thread->handle_top;
     for (int32_t i = 0; i < array_length(handle_get(array.handle)); i++)
         handle_new(thread, array_load(handle_get(array.handle), i));
-    TRY(agent_give_handles(thread, first, group_count, groups));
+    TRY(results_give_handles(&results, first, group_count, groups));
     const Reference *all = thread->handle_top;
     library_push_platform_threads(thread);
     first = thread->handle_top;
@@ -118,7 +118,7 @@ static jvmtiError get_children(jvmtiEnv *, jthreadGroup group, jint *thread_coun
         if (java_thread_group(reference_decode(*slot)) == object_of_jni(group))
             handle_new(thread, reference_decode(*slot));
     }
-    return agent_give_handles(thread, first, thread_count, threads);
+    return results_give_handles(&results, first, thread_count, threads);
 }
 
 /* ---- Monitors ---- */
@@ -140,19 +140,29 @@ static bool owns(const OwnedMonitor *first, const OwnedMonitor *end, const Objec
     return first != end;
 }
 
+/* Each only once, at its newest frame. Returns how many there are. */
+static jint gather_distinct_monitors(ThreadReport *report)
+{
+    OwnedMonitor *end = report->monitors.items;
+    VECTOR_FOR_EACH (monitor, &report->monitors) {
+        if (!owns(report->monitors.items, end, handle_get(monitor->object)))
+            *end++ = *monitor;
+    }
+    return (jint)(end - report->monitors.items);
+}
+
 static jvmtiError get_monitor_depths(jvmtiEnv *, jthread given, jint *count,
                                      jvmtiMonitorStackDepthInfo **result)
 {
     REQUIRE(count && result, NULL_POINTER);
     ENTER_WITH_SUBJECT(given, false);
     ThreadReport report = report_on(&subject);
-    *count = 0;
-    *result = AGENT_ARRAY(jvmtiMonitorStackDepthInfo, report.monitors.count);
+    *count = gather_distinct_monitors(&report);
+    *result = AGENT_ARRAY(jvmtiMonitorStackDepthInfo, *count);
     REQUIRE(*result, OUT_OF_MEMORY);
-    VECTOR_FOR_EACH (monitor, &report.monitors) {
-        if (!owns(report.monitors.items, monitor, handle_get(monitor->object)))
-            (*result)[(*count)++] =
-                (jvmtiMonitorStackDepthInfo){ handle_to_jni(monitor->object), monitor->depth };
+    for (jint i = 0; i < *count; i++) {
+        (*result)[i].stack_depth = report.monitors.items[i].depth;
+        results_give(&subject.results, &(*result)[i].monitor, report.monitors.items[i].object);
     }
     return JVMTI_ERROR_NONE;
 }
@@ -173,7 +183,7 @@ static jvmtiError get_contended(jvmtiEnv *, jthread given, jobject *result)
     REQUIRE(result, NULL_POINTER);
     ENTER_WITH_SUBJECT(given, false);
     ThreadReport report = report_on(&subject);
-    *result = report.activity == ACTIVITY_BLOCKED ? handle_to_jni(report.awaited) : nullptr;
+    results_give(&subject.results, result, report.activity == ACTIVITY_BLOCKED ? report.awaited : (Handle){});
     return JVMTI_ERROR_NONE;
 }
 
@@ -182,6 +192,7 @@ static jvmtiError get_monitor_usage(jvmtiEnv *, jobject object, jvmtiMonitorUsag
     REQUIRE(usage, NULL_POINTER);
     ENTER_FOR_AGENT();
     REQUIRE(object_of_jni(object), INVALID_OBJECT);
+    RESULT_SCOPE(thread);
     SCRATCH_ARENA(arena);
     pause_begin(thread);
     ThreadReports reports = thread_reports_take_all(thread, &arena);
@@ -190,17 +201,16 @@ static jvmtiError get_monitor_usage(jvmtiEnv *, jobject object, jvmtiMonitorUsag
                                   .notify_waiters = AGENT_ARRAY(jthread, reports.count) };
     REQUIRE(usage->waiters && usage->notify_waiters, OUT_OF_MEMORY);
     VECTOR_FOR_EACH (report, &reports) {
-        jthread reported = handle_to_jni(report->java_thread);
         VECTOR_FOR_EACH (monitor, &report->monitors) {
-            usage->entry_count += handle_get(monitor->object) == object_of_jni(object);
-            usage->owner = handle_get(monitor->object) == object_of_jni(object) ? reported : usage->owner;
+            if (handle_get(monitor->object) == object_of_jni(object) && usage->entry_count++ == 0)
+                results_give(&results, &usage->owner, report->java_thread);
         }
         if (handle_get(report->awaited) != object_of_jni(object) || activity_is_parked(report->activity))
             continue;
         if (report->activity == ACTIVITY_BLOCKED)
-            usage->waiters[usage->waiter_count++] = reported;
+            results_give(&results, &usage->waiters[usage->waiter_count++], report->java_thread);
         else
-            usage->notify_waiters[usage->notify_waiter_count++] = reported;
+            results_give(&results, &usage->notify_waiters[usage->notify_waiter_count++], report->java_thread);
     }
     return JVMTI_ERROR_NONE;
 }
@@ -233,7 +243,6 @@ static jvmtiError get_time_of(jvmtiEnv *, jthread given, jlong *nanoseconds)
 {
     REQUIRE(nanoseconds, NULL_POINTER);
     ENTER_FOR_AGENT();
-    HANDLE_SCOPE(thread);
     Handle java_thread;
     TRY(agent_find_thread(thread, given, &java_thread));
     REQUIRE(!is_virtual_thread(handle_get(java_thread)), UNSUPPORTED_OPERATION);

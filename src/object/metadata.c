@@ -31,6 +31,11 @@ void metadata_initialize(void)
         FATAL("no room for class metadata in the first 2 GB of the address space");
 }
 
+bool metadata_space_contains(const void *start, size_t size)
+{
+    return (uintptr_t)start - (uintptr_t)space <= METADATA_BYTES - size;
+}
+
 static uint8_t *take_fresh(size_t size)
 {
     size_t start = atomic_fetch_add(&space_used, size);

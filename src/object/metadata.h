@@ -26,6 +26,9 @@ constexpr size_t METADATA_BYTES = 768 * MEGABYTE;
 
 void metadata_initialize(void);
 
+/* Whether all of it lies in the space, and so can be read, even if it has been released. */
+bool metadata_space_contains(const void *start, size_t size);
+
 /* Zeroed and eight-byte aligned. Safe from any thread. */
 void *metadata_allocate(MetadataArena *arena, size_t size);
 

@@ -9,6 +9,7 @@
 #include "base/warning.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
+#include "jvmti/agents.h"
 #include "observe/attach.h"
 #include "observe/counters.h"
 
@@ -45,10 +46,12 @@ static void dispatch(Thread *thread, int number)
     static KnownMethod method = KNOWN_METHOD("jdk/internal/misc/Signal", "dispatch", "(I)V");
     if (number == SIGQUIT && attach_answer_signal())
         return;
-    if (number == SIGQUIT)
+    if (number == SIGQUIT) {
         library_print_threads(thread, false, stdout);
-    else
+        agents_request_dump(thread);
+    } else {
         java_call(thread, known_method(thread, &method), VALUES({ .i = number }));
+    }
     if (thread_take_exception(thread))
         warn_user("an exception occurred while dispatching SIG%s", sigabbrev_np(number));
 }
