@@ -59,9 +59,11 @@ static const char *all_unless_live(const char *choice)
 
 static void dump_heap(Request request)
 {
+    const char *level = request.arguments[2];
     command_execute(request.thread,
-                    arena_format(request.arena, "GC.heap_dump %s \"%s\"",
-                                 all_unless_live(request.arguments[1]), request.arguments[0]),
+                    arena_format(request.arena, "GC.heap_dump %s %s%s \"%s\"",
+                                 all_unless_live(request.arguments[1]), *level ? "-gz=" : "", level,
+                                 request.arguments[0]),
                     request.output);
 }
 

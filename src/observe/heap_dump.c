@@ -8,19 +8,12 @@
 #include "code/stack_walker.h"
 #include "heap/walk.h"
 #include "object/known.h"
+#include "observe/hprof_file.h"
 #include "thread/handles.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-
-typedef enum : uint8_t {
-    RECORD_NAME = 0x01,
-    RECORD_LOADED_CLASS = 0x02,
-    RECORD_FRAME = 0x04,
-    RECORD_TRACE = 0x05,
-    RECORD_SEGMENT = 0x1c,
-    RECORD_END = 0x2c,
-} RecordTag;
+#include <unistd.h>
 
 typedef enum : uint8_t {
     ITEM_GLOBAL_ROOT = 0x01,
@@ -36,15 +29,12 @@ typedef enum : uint8_t {
 constexpr uint32_t ID_BYTES = 8;
 constexpr uint32_t EMPTY_TRACE = 1;
 
-/* A segment's length has 32 bits. One ends when it passes this, and a longer array is cut short. */
-constexpr size_t SEGMENT_BYTES = GIGABYTE;
-constexpr size_t LONGEST_ARRAY_BYTES = 3 * GIGABYTE - MEGABYTE;
+/* A segment's length has 32 bits, so a longer array is cut short. */
+constexpr size_t LONGEST_ARRAY_BYTES = 4 * GIGABYTE - KILOBYTE;
 
 typedef struct {
     HeapVisitor visitor;
-    FILE *file;
-    size_t position;
-    size_t record_start; /* of the open record's body */
+    HprofFile file;
     uint64_t frames_so_far;
 } Dump;
 
@@ -57,9 +47,7 @@ typedef struct {
 
 static void put(Dump *dump, uint32_t size, uint64_t value)
 {
-    uint64_t big_endian = __builtin_bswap64(value << (64 - 8 * size));
-    fwrite_unlocked(&big_endian, 1, size, dump->file);
-    dump->position += size;
+    hprof_put_number(&dump->file, size, value);
 }
 
 static void put_id(Dump *dump, const void *address)
@@ -67,34 +55,10 @@ static void put_id(Dump *dump, const void *address)
     put(dump, ID_BYTES, (uintptr_t)address);
 }
 
-static void put_bytes(Dump *dump, const void *bytes, size_t size)
+/* `length` is of what follows the id. */
+static void begin_item(Dump *dump, ItemTag tag, const Object *object, size_t length)
 {
-    fwrite_unlocked(bytes, 1, size, dump->file);
-    dump->position += size;
-}
-
-static void begin_record(Dump *dump, RecordTag tag, uint32_t length)
-{
-    put(dump, 1, tag);
-    put(dump, 4, 0);
-    put(dump, 4, length);
-    dump->record_start = dump->position;
-}
-
-static void end_segment(Dump *dump)
-{
-    uint32_t length = __builtin_bswap32((uint32_t)(dump->position - dump->record_start));
-    fseeko(dump->file, (off_t)(dump->record_start - sizeof length), SEEK_SET);
-    fwrite_unlocked(&length, sizeof length, 1, dump->file);
-    fseeko(dump->file, 0, SEEK_END);
-}
-
-static void begin_item(Dump *dump, ItemTag tag, const Object *object)
-{
-    if (dump->position - dump->record_start > SEGMENT_BYTES) {
-        end_segment(dump);
-        begin_record(dump, RECORD_SEGMENT, 0);
-    }
+    hprof_begin_item(&dump->file, (uint32_t)(1 + ID_BYTES + length));
     put(dump, 1, tag);
     put_id(dump, object);
 }
@@ -103,9 +67,9 @@ static void begin_item(Dump *dump, ItemTag tag, const Object *object)
 
 static void put_name(Dump *dump, const Symbol *name)
 {
-    begin_record(dump, RECORD_NAME, ID_BYTES + name->length);
+    hprof_begin_record(&dump->file, RECORD_NAME, ID_BYTES + name->length);
     put_id(dump, name);
-    put_bytes(dump, name->text, name->length);
+    hprof_put_bytes(&dump->file, name->text, name->length);
 }
 
 static const Field *fields_end(const Class *class)
@@ -122,7 +86,7 @@ static void declare_class(HeapVisitor *visitor, Object *object)
     put_name(dump, class->name);
     for (const Field *field = class->fields; field != fields_end(class); field++)
         put_name(dump, field->name);
-    begin_record(dump, RECORD_LOADED_CLASS, 2 * ID_BYTES + 8);
+    hprof_begin_record(&dump->file, RECORD_LOADED_CLASS, 2 * ID_BYTES + 8);
     put(dump, 4, low_address(class));
     put_id(dump, object);
     put(dump, 4, EMPTY_TRACE);
@@ -140,12 +104,12 @@ static void put_frame(Dump *dump, CodePosition position)
     put_name(dump, method->name);
     put_name(dump, method->descriptor);
     put_name(dump, source);
-    begin_record(dump, RECORD_FRAME, 4 * ID_BYTES + 8);
+    hprof_begin_record(&dump->file, RECORD_FRAME, 4 * ID_BYTES + 8);
     put(dump, ID_BYTES, ++dump->frames_so_far);
     put_id(dump, method->name);
     put_id(dump, method->descriptor);
     put_id(dump, source);
-    put(dump, 4, low_address(method->holder));
+    put(dump, 4, low_address(class_current(method->holder)));
     put(dump, 4,
         (uint32_t)(method->access & ACCESS_NATIVE ? native_line : method_line_number(method, position.bci)));
 }
@@ -157,7 +121,7 @@ static void put_trace(Dump *dump, const FrameAnchor *top, uint32_t serial)
     for (StackWalker walker = walker_start(top); walker_next_method(&walker);)
         put_frame(dump, walker.position);
     uint32_t count = (uint32_t)(dump->frames_so_far - first);
-    begin_record(dump, RECORD_TRACE, 12 + count * ID_BYTES);
+    hprof_begin_record(&dump->file, RECORD_TRACE, 12 + count * ID_BYTES);
     put(dump, 4, serial);
     put(dump, 4, serial == EMPTY_TRACE ? 0 : serial);
     put(dump, 4, count);
@@ -219,12 +183,21 @@ static void put_field_list(Dump *dump, const Class *class, bool of_statics)
     }
 }
 
+static size_t field_lists_bytes(const Class *class)
+{
+    size_t bytes = 2 + 2;
+    for (const Field *field = class->fields; field != fields_end(class); field++)
+        bytes += ID_BYTES + 1 + (is_static(field) ? dumped_size(field->kind) : 0);
+    return bytes;
+}
+
 static void put_class(Dump *dump, const Class *class)
 {
     constexpr uint32_t unused_ids = 4;
     if (class->loader == boot_loader)
-        begin_item(dump, ITEM_STICKY_CLASS, class_mirror(class));
-    begin_item(dump, ITEM_CLASS, class_mirror(class));
+        begin_item(dump, ITEM_STICKY_CLASS, class_mirror(class), 0);
+    begin_item(dump, ITEM_CLASS, class_mirror(class),
+               4 + (2 + unused_ids) * ID_BYTES + 4 + 2 + field_lists_bytes(class));
     put(dump, 4, EMPTY_TRACE);
     put_id(dump, class->super ? class_mirror(class->super) : nullptr);
     put_id(dump, handle_get((Handle){ class->loader->object }));
@@ -238,10 +211,11 @@ static void put_class(Dump *dump, const Class *class)
 
 static void put_instance(Dump *dump, const Object *object)
 {
-    begin_item(dump, ITEM_INSTANCE, object);
+    uint32_t bytes = instance_bytes(object_class(object));
+    begin_item(dump, ITEM_INSTANCE, object, 4 + ID_BYTES + 4 + (size_t)bytes);
     put(dump, 4, EMPTY_TRACE);
     put_id(dump, class_mirror(object_class(object)));
-    put(dump, 4, instance_bytes(object_class(object)));
+    put(dump, 4, bytes);
     for (const Class *class = object_class(object); class; class = class->super) {
         for (const Field *field = class->fields; field != fields_end(class); field++) {
             if (!is_static(field))
@@ -256,7 +230,8 @@ static void put_array(Dump *dump, const Object *array)
     size_t length = (size_t)array_length(array);
     if (length > LONGEST_ARRAY_BYTES / dumped_size(kind))
         length = LONGEST_ARRAY_BYTES / dumped_size(kind);
-    begin_item(dump, kind == KIND_REFERENCE ? ITEM_REFERENCE_ARRAY : ITEM_PRIMITIVE_ARRAY, array);
+    begin_item(dump, kind == KIND_REFERENCE ? ITEM_REFERENCE_ARRAY : ITEM_PRIMITIVE_ARRAY, array,
+               4 + 4 + (kind == KIND_REFERENCE ? ID_BYTES : 1) + length * dumped_size(kind));
     put(dump, 4, EMPTY_TRACE);
     put(dump, 4, length);
     if (kind == KIND_REFERENCE)
@@ -264,7 +239,7 @@ static void put_array(Dump *dump, const Object *array)
     else
         put(dump, 1, type_code(kind));
     if (kind_size(kind) == 1) {
-        put_bytes(dump, ARRAY_ELEMENTS(uint8_t, array), length);
+        hprof_put_bytes(&dump->file, ARRAY_ELEMENTS(uint8_t, array), length);
         return;
     }
     for (size_t i = 0; i < length; i++)
@@ -290,7 +265,7 @@ static void put_root(RootVisitor *visitor, Reference *slot)
     if (!slot->bits)
         return;
     begin_item(writer->dump, writer->thread_serial ? ITEM_FRAME_ROOT : ITEM_GLOBAL_ROOT,
-               reference_decode(*slot));
+               reference_decode(*slot), ID_BYTES);
     if (writer->thread_serial)
         put(writer->dump, ID_BYTES, (uint64_t)writer->thread_serial << 32 | writer->frame_number);
     else
@@ -300,7 +275,7 @@ static void put_root(RootVisitor *visitor, Reference *slot)
 /* The references of a compiled frame are credited to its innermost method. */
 static void put_thread_roots(Dump *dump, const Thread *subject, uint32_t serial)
 {
-    begin_item(dump, ITEM_THREAD_ROOT, reference_decode(subject->head.carrier_thread));
+    begin_item(dump, ITEM_THREAD_ROOT, reference_decode(subject->head.carrier_thread), 4 + 4);
     put(dump, 4, serial);
     put(dump, 4, serial);
     RootWriter writer = { { put_root }, dump, serial, 0 };
@@ -320,7 +295,7 @@ static void put_thread_roots(Dump *dump, const Thread *subject, uint32_t serial)
 static void put_everything(Dump *dump)
 {
     static const char format[] = "JAVA PROFILE 1.0.2";
-    put_bytes(dump, format, sizeof format);
+    hprof_put_bytes(&dump->file, format, sizeof format);
     put(dump, 4, ID_BYTES);
     put(dump, 8, (uint64_t)(system_start_milliseconds() + system_nanoseconds_since_start() / 1000000));
     dump->visitor.visit = declare_class;
@@ -332,7 +307,6 @@ static void put_everything(Dump *dump)
             put_trace(dump, &subject->head.top, ++serial);
     }
 
-    begin_record(dump, RECORD_SEGMENT, 0);
     dump->visitor.visit = put_object;
     heap_walk(&dump->visitor);
     serial = EMPTY_TRACE;
@@ -341,14 +315,20 @@ static void put_everything(Dump *dump)
             put_thread_roots(dump, subject, ++serial);
     }
     global_handles_visit(GLOBAL_STRONG, &(&(RootWriter){ { put_root }, dump, 0, 0 })->visitor);
-    end_segment(dump);
-    begin_record(dump, RECORD_END, 0);
+    hprof_begin_record(&dump->file, RECORD_END, 0);
 }
 
-int heap_dump_write(Thread *thread, const char *path)
+static void abandon(AtomicFile file)
+{
+    (void)fclose(file.stream);
+    unlink(file.temporary_path);
+}
+
+int heap_dump_write(Thread *thread, const char *path, HeapDumpOptions options)
 {
     SCRATCH_ARENA(scratch);
-    if (lstat(path, &(struct stat){}) == 0)
+    struct stat status;
+    if (lstat(path, &status) == 0 && !(options.overwrites && S_ISREG(status.st_mode)))
         return EEXIST;
     AtomicFile file = atomic_file_begin(&scratch, path);
     if (!file.stream)
@@ -356,8 +336,18 @@ int heap_dump_write(Thread *thread, const char *path)
 
     /* A heap holds secrets. */
     fchmod(fileno(file.stream), S_IRUSR | S_IWUSR);
+    Dump dump = { .file = hprof_open(&scratch, file.stream, options.gzip_level) };
+
+    /* The file gets its name in the pause, as other threads that are out of memory may end the program at
+     * once. */
     pause_begin(thread);
-    put_everything(&(Dump){ .file = file.stream });
+    if (!dump.file.error)
+        put_everything(&dump);
+    int error = hprof_finish(&dump.file);
+    if (error)
+        abandon(file);
+    else
+        error = atomic_file_commit(file);
     pause_end(thread);
-    return atomic_file_commit(file);
+    return error;
 }

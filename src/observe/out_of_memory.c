@@ -19,7 +19,7 @@ static void dump_heap(Thread *thread)
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         path = arena_format(&scratch, "%s/%s", path, name);
     printf("Dumping heap to %s ...\n", path);
-    int error = heap_dump_write(thread, path);
+    int error = heap_dump_write(thread, path, (HeapDumpOptions){});
     if (error)
         printf("Unable to create %s: %s\n", path, strerror(error));
     else

@@ -4,10 +4,25 @@
 #include "base/log.h"
 #include "jdk/support.h"
 #include "jvmti/agents.h"
+#include "observe/heap_dump.h"
 
 #include <unistd.h>
 
 #define REFUSE(invocation, ...) throw_new((invocation).thread, EXCEPTION_ILLEGAL_ARGUMENT, __VA_ARGS__)
+
+const char *invocation_value(const Invocation *invocation, const char *option)
+{
+    size_t index = 0;
+    while (strcmp(invocation->options[index].name, option) != 0)
+        index++;
+    return invocation->values[index];
+}
+
+bool invocation_has(const Invocation *invocation, const char *option)
+{
+    const char *value = invocation_value(invocation, option);
+    return value && strcmp(value, "false") != 0;
+}
 
 /* ---- Agents ---- */
 
@@ -81,7 +96,26 @@ void command_print_agent_status(Invocation invocation)
         fprintf(invocation.output, "%s\n", string_to_text(&arena, handle_get(status)));
 }
 
-/* ---- Threads ---- */
+/* ---- Dumps ---- */
+
+void command_dump_heap(Invocation invocation)
+{
+    SCRATCH_ARENA(arena);
+    const char *level = invocation_value(&invocation, "-gz");
+    if (level && (level[0] < '1' || level[0] > '9' || level[1])) {
+        REFUSE(invocation, "Compression level out of range (1-9): %s", level);
+        return;
+    }
+    if (!invocation_has(&invocation, "-all"))
+        heap_collect(invocation.thread);
+    const char *path = system_expand_path(&arena, invocation.operand);
+    HeapDumpOptions options = { invocation_has(&invocation, "-overwrite"), level ? level[0] - '0' : 0 };
+    int error = heap_dump_write(invocation.thread, path, options);
+    if (error)
+        REFUSE(invocation, "Unable to create %s: %s", path, strerror(error));
+    else
+        fprintf(invocation.output, "Dumping heap to %s ...\nHeap dump file created\n", path);
+}
 
 /* The library answers with a message either way. */
 static void write_thread_dump(Invocation invocation, const char *path, bool is_json, bool overwrites)
@@ -109,26 +143,13 @@ static void write_thread_dump(Invocation invocation, const char *path, bool is_j
 void command_dump_threads(Invocation invocation)
 {
     SCRATCH_ARENA(arena);
-    char *rest = arena_format(&arena, "%s", invocation.operand);
-    const char *path = nullptr;
-    bool is_json = false;
-    bool overwrites = false;
-    for (const char *word; (word = command_next_word(&rest));) {
-        if (strcmp(word, "-overwrite") == 0 || strcmp(word, "-overwrite=true") == 0) {
-            overwrites = true;
-        } else if (strcmp(word, "-format=json") == 0 || strcmp(word, "-format=plain") == 0) {
-            is_json = strchr(word, 'j');
-        } else if (*word == '-' || path) {
-            REFUSE(invocation, "Unknown argument '%s' in diagnostic command.", word);
-            return;
-        } else {
-            path = system_expand_path(&arena, word);
-        }
-    }
-    if (path)
-        write_thread_dump(invocation, path, is_json, overwrites);
+    const char *format = invocation_value(&invocation, "-format");
+    bool is_json = format && strcmp(format, "json") == 0;
+    if (format && !is_json && strcmp(format, "plain") != 0)
+        REFUSE(invocation, "The format is plain or json, not '%s'.", format);
     else
-        REFUSE(invocation, "The argument 'filepath' is mandatory.");
+        write_thread_dump(invocation, system_expand_path(&arena, invocation.operand), is_json,
+                          invocation_has(&invocation, "-overwrite"));
 }
 
 /* ---- Settings ---- */

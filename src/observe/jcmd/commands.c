@@ -8,7 +8,7 @@
 #include "jit/control/directives.h"
 #include "jit/queue.h"
 #include "jit/report.h"
-#include "observe/heap_dump.h"
+#include "jvmti/agents.h"
 #include "observe/jcmd/heap_histogram.h"
 #include "observe/recorder/control.h"
 
@@ -17,7 +17,7 @@ static const char any_arguments[] = "[arguments]";
 
 static void print_threads(Invocation invocation)
 {
-    library_print_threads(invocation.thread, invocation.has_option, invocation.output);
+    library_print_threads(invocation.thread, invocation_has(&invocation, "-l"), invocation.output);
 }
 
 static void collect(Invocation invocation)
@@ -33,21 +33,14 @@ static void run_finalization(Invocation invocation)
 
 static void print_histogram(Invocation invocation)
 {
-    if (!invocation.has_option)
+    if (!invocation_has(&invocation, "-all"))
         heap_collect(invocation.thread);
     heap_print_histogram(invocation.thread, invocation.output);
 }
 
-static void dump_heap(Invocation invocation)
+static void request_agent_dumps(Invocation invocation)
 {
-    if (!invocation.has_option)
-        heap_collect(invocation.thread);
-    int error = heap_dump_write(invocation.thread, invocation.operand);
-    if (error)
-        throw_new(invocation.thread, EXCEPTION_ILLEGAL_ARGUMENT, "Unable to create %s: %s",
-                  invocation.operand, strerror(error));
-    else
-        fputs("Heap dump file created\n", invocation.output);
+    agents_request_dump(invocation.thread);
 }
 
 static void print_heap(Invocation invocation)
@@ -63,12 +56,17 @@ static void print_memory(Invocation invocation)
     fprintf(invocation.output, "%s\n", footprint_describe(&arena));
 }
 
+static void print_given_flags(Invocation invocation)
+{
+    flags_print_given(invocation.output);
+}
+
 static void print_flags(Invocation invocation)
 {
-    if (invocation.has_option)
+    if (invocation_has(&invocation, "-all"))
         flags_print(invocation.output);
     else
-        flags_print_given(invocation.output);
+        print_given_flags(invocation);
 }
 
 static void print_uptime(Invocation invocation)
@@ -151,7 +149,7 @@ static void print_directives(Invocation invocation)
 
 static void print_everything(Invocation invocation)
 {
-    static void (*const parts[])(Invocation) = { print_version,   print_command_line, print_flags,
+    static void (*const parts[])(Invocation) = { print_version,   print_command_line, print_given_flags,
                                                  print_uptime,    print_heap,         print_memory,
                                                  print_code_cache };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -169,6 +167,15 @@ static void run_recorder_command(Invocation invocation)
 static void print_help(Invocation invocation);
 
 // clang-format off
+/* -parallel and -e are taken because scripts pass them. They change nothing here. */
+static const CommandOption histogram_options[] = { { "-all", nullptr }, { "-parallel", "N" }, {} };
+static const CommandOption heap_dump_options[] = { { "-all", nullptr }, { "-overwrite", nullptr }, { "-gz", "LEVEL" }, { "-parallel", "N" }, {} };
+static const CommandOption thread_dump_options[] = { { "-overwrite", nullptr }, { "-format", "plain|json" }, {} };
+static const CommandOption thread_print_options[] = { { "-l", nullptr }, { "-e", nullptr }, {} };
+static const CommandOption flags_options[] = { { "-all", nullptr }, {} };
+static const CommandOption memory_options[] = { { "summary", nullptr }, {} };
+static_assert(COUNT_OF(heap_dump_options) - 1 == MOST_COMMAND_OPTIONS);
+
 const Command diagnostic_commands[] = {
     { "Compiler.codecache", print_code_cache, nullptr, nullptr, "Print the code cache's size" },
     { "Compiler.codelist", print_code_list, nullptr, nullptr, "List all compiled code" },
@@ -178,8 +185,8 @@ const Command diagnostic_commands[] = {
     { "Compiler.directives_remove", remove_directive, nullptr, nullptr, "Remove the topmost directive" },
     { "Compiler.perfmap", write_perf_map, nullptr, "[filename]", "Write a map of compiled code for perf" },
     { "Compiler.queue", print_compile_queue, nullptr, nullptr, "List the methods that wait for the optimizer" },
-    { "GC.class_histogram", print_histogram, "-all", nullptr, "Count each class's objects; -all does not collect first" },
-    { "GC.heap_dump", dump_heap, "-all", "filename", "Write the heap as HPROF; -all does not collect first" },
+    { "GC.class_histogram", print_histogram, histogram_options, nullptr, "Count each class's objects; -all does not collect first" },
+    { "GC.heap_dump", command_dump_heap, heap_dump_options, "filename", "Write the heap as HPROF; -all does not collect first" },
     { "GC.heap_info", print_heap, nullptr, nullptr, "Print the heap's size" },
     { "GC.run", collect, nullptr, nullptr, "Collect the whole heap" },
     { "GC.run_finalization", run_finalization, nullptr, nullptr, "Run pending finalizers" },
@@ -190,17 +197,18 @@ const Command diagnostic_commands[] = {
     { "JFR.stop", run_recorder_command, nullptr, any_arguments, "Stop a recording" },
     { "JFR.view", run_recorder_command, nullptr, any_arguments, "Print a table of what has been recorded" },
     { "JVMTI.agent_load", command_load_agent, nullptr, any_arguments, "Load an agent: its path, and options" },
+    { "JVMTI.data_dump", request_agent_dumps, nullptr, nullptr, "Ask the agents to print their data" },
     { "ManagementAgent.start", command_start_remote_agent, nullptr, any_arguments, "Start remote JMX: jmxremote.port=N and so on" },
     { "ManagementAgent.start_local", command_start_local_agent, nullptr, nullptr, "Start JMX for this machine's tools" },
     { "ManagementAgent.status", command_print_agent_status, nullptr, nullptr, "Print how JMX can be reached" },
     { "ManagementAgent.stop", command_stop_remote_agent, nullptr, nullptr, "Stop remote JMX" },
-    { "Thread.dump_to_file", command_dump_threads, nullptr, any_arguments, "Write all threads, virtual too: [-overwrite] [-format=json] FILE" },
-    { "Thread.print", print_threads, "-l", nullptr, "Print every thread's stack; -l adds java.util.concurrent's locks" },
+    { "Thread.dump_to_file", command_dump_threads, thread_dump_options, "filepath", "Write all threads, virtual too" },
+    { "Thread.print", print_threads, thread_print_options, nullptr, "Print every thread's stack; -l adds java.util.concurrent's locks" },
     { "VM.command_line", print_command_line, nullptr, nullptr, "Print how the VM was started" },
-    { "VM.flags", print_flags, "-all", nullptr, "Print the flags that were given; -all prints every flag" },
+    { "VM.flags", print_flags, flags_options, nullptr, "Print the flags that were given; -all prints every flag" },
     { "VM.info", print_everything, nullptr, nullptr, "Print the version, flags and memory together" },
     { "VM.log", command_configure_log, nullptr, any_arguments, "As -Xlog: what=, output=, decorators=, output_options=; disable; list" },
-    { "VM.native_memory", print_memory, "summary", nullptr, "Print where the process's memory went" },
+    { "VM.native_memory", print_memory, memory_options, nullptr, "Print where the process's memory went" },
     { "VM.set_flag", command_set_flag, nullptr, any_arguments, "Set a manageable flag: its name, and a value" },
     { "VM.system_properties", print_properties, nullptr, nullptr, "Print the system properties" },
     { "VM.uptime", print_uptime, nullptr, nullptr, "Print how long the VM has run" },
@@ -226,6 +234,15 @@ const Command *command_find(Thread *thread, const char *name)
     return nullptr;
 }
 
+static void print_syntax(const Command *command, FILE *output)
+{
+    fprintf(output, "Syntax: %s", command->name);
+    for (const CommandOption *option = command->options; option && option->name; option++)
+        fprintf(output, " [%s%s%s]", option->name, option->value ? "=" : "",
+                option->value ? option->value : "");
+    fprintf(output, "%s%s\n", command->operand ? " " : "", command->operand ? command->operand : "");
+}
+
 static void print_help(Invocation invocation)
 {
     for (size_t i = 0; i < diagnostic_command_count; i++) {
@@ -237,14 +254,19 @@ static void print_help(Invocation invocation)
         invocation.operand ? command_find(invocation.thread, invocation.operand) : nullptr;
     if (command && command->run == run_recorder_command && strcmp(command->name, "JFR.configure") != 0)
         recorder_print_command_help(invocation.thread, command->name + strlen("JFR."), invocation.output);
+    else if (command)
+        print_syntax(command, invocation.output);
 }
 
 static bool accept_word(const Command *command, const char *word, Invocation *invocation)
 {
     size_t length = strcspn(word, "=");
-    if (command->option && strlen(command->option) == length && strncmp(word, command->option, length) == 0) {
-        invocation->has_option = strcmp(word + length, "=false") != 0;
-        return true;
+    for (size_t i = 0; command->options && command->options[i].name; i++) {
+        const CommandOption *option = &command->options[i];
+        if (strlen(option->name) == length && strncmp(word, option->name, length) == 0) {
+            invocation->values[i] = word[length] ? word + length + 1 : "true";
+            return word[length] || !option->value;
+        }
     }
     if (!command->operand || invocation->operand || *word == '-')
         return false;
@@ -259,7 +281,9 @@ void command_execute(Thread *thread, const char *line, FILE *output)
     const Command *command = command_find(thread, command_next_word(&rest));
     if (!command)
         return;
-    Invocation invocation = { .thread = thread, .output = output, .name = command->name };
+    Invocation invocation = {
+        .thread = thread, .output = output, .name = command->name, .options = command->options
+    };
     if (command->operand == any_arguments) {
         invocation.operand = rest;
         command->run(invocation);

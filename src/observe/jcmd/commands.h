@@ -7,8 +7,8 @@
 typedef struct {
     const char *name;
     void (*run)(Invocation invocation);
-    const char *option;  /* the one switch that it takes, if any */
-    const char *operand; /* the name of its one argument, if any; in brackets if optional */
+    const CommandOption *options; /* ended by one with no name; or null */
+    const char *operand;          /* the name of its one argument, if any; in brackets if optional */
     const char *description;
 } Command;
 

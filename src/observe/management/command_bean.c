@@ -11,8 +11,8 @@
 /* What dumps to a file, loads code or opens a port is for the machine's own user. */
 static bool is_for_bean(const Command *command)
 {
-    return !command_needs_operand(command) && command->run != command_dump_threads &&
-           command->run != command_load_agent && !strstr(command->name, "ManagementAgent");
+    return !command_needs_operand(command) && command->run != command_load_agent &&
+           !strstr(command->name, "ManagementAgent");
 }
 
 static Slot command_names(Thread *thread, Arguments)
@@ -32,27 +32,35 @@ static Handle new_text(Thread *thread, const char *text)
     return handle_new(thread, thread_has_exception(thread) ? nullptr : string_from_text(thread, text));
 }
 
-static Handle new_argument_list(Thread *thread, const Command *command)
+static Handle new_option_info(Thread *thread, const CommandOption *option)
 {
     static KnownMethod constructor =
         KNOWN_METHOD(ARGUMENT_INFO, "<init>",
                      "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZZZI)V");
-    static KnownMethod list_of =
-        KNOWN_METHOD("java/util/Collections", "singletonList", "(Ljava/lang/Object;)Ljava/util/List;");
-    static KnownMethod empty_list = KNOWN_METHOD("java/util/Collections", "emptyList", "()Ljava/util/List;");
-    if (!command->option)
-        return java_call(thread, known_method(thread, &empty_list), nullptr).handle;
-    Handle name = new_text(thread, command->option);
-    Handle type = new_text(thread, "BOOLEAN");
-    Handle initial = new_text(thread, "false");
-    if (!initial.slot)
-        return initial;
-    Handle info = java_construct(thread, known_method(thread, &constructor),
-                                 VALUES({ .handle = name }, { .handle = name }, { .handle = type },
-                                        { .handle = initial }, { .i = false }, { .i = true }, { .i = false },
-                                        { .i = -1 }));
-    return info.slot ? java_call(thread, known_method(thread, &list_of), VALUES({ .handle = info })).handle
-                     : info;
+    Handle name = new_text(thread, option->name);
+    Handle initial = new_text(thread, option->value ? "" : "false");
+    Handle type = new_text(thread, option->value ? "STRING" : "BOOLEAN");
+    if (!type.slot)
+        return type;
+    return java_construct(thread, known_method(thread, &constructor),
+                          VALUES({ .handle = name }, { .handle = name }, { .handle = type },
+                                 { .handle = initial }, { .i = false }, { .i = true }, { .i = false },
+                                 { .i = -1 }));
+}
+
+static Handle new_argument_list(Thread *thread, const Command *command)
+{
+    static KnownMethod as_list =
+        KNOWN_METHOD("java/util/Arrays", "asList", "([Ljava/lang/Object;)Ljava/util/List;");
+    int32_t count = 0;
+    while (command->options && command->options[count].name)
+        count++;
+    Handle infos = new_object_array(thread, core.object, count);
+    for (int32_t i = 0; i < count && !thread_has_exception(thread); i++)
+        store_element(thread, infos, i, handle_get(new_option_info(thread, &command->options[i])));
+    if (thread_has_exception(thread))
+        return (Handle){};
+    return java_call(thread, known_method(thread, &as_list), VALUES({ .handle = infos })).handle;
 }
 
 static Handle new_command_info(Thread *thread, const Command *command)

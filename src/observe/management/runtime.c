@@ -92,7 +92,7 @@ static Slot dump_heap(Thread *thread, Arguments arguments)
     const char *path = string_to_text(&arena, argument_object(arguments, 1));
     if (argument(arguments, 2).i)
         heap_collect(thread);
-    int error = heap_dump_write(thread, path);
+    int error = heap_dump_write(thread, path, (HeapDumpOptions){});
     Class *class = error ? known_class(thread, &exception) : nullptr;
     if (class)
         throw_instance_of(thread, class, strerror(error));
