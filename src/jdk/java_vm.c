@@ -6,12 +6,23 @@
 #include "object/agent_events.h"
 #include "object/recorder.h"
 
+#include <unistd.h>
+
 _Atomic bool vm_is_running;
+
+/* The one that stopped the VM, or 0. It goes on to run the C library's exit handlers and destructors. */
+static _Atomic pid_t stopping_thread;
+
+/* Then native code is told that there is no VM, so that it neither runs Java nor waits for the pause. */
+static bool is_out_of_reach(void)
+{
+    return !vm_is_running || (stopping_thread && stopping_thread == gettid());
+}
 
 static jint attach(void **env, const JavaVMAttachArgs *request, bool is_daemon)
 {
     Thread *thread = current_thread;
-    if (!vm_is_running)
+    if (is_out_of_reach())
         return JNI_ERR;
     if (!thread) {
         thread = library_attach_system_thread(0);
@@ -44,7 +55,8 @@ static jint detach(JavaVM *)
     Thread *thread = current_thread;
     if (!thread)
         return JNI_OK;
-    if (thread->head.top.frame)
+    /* A destructor may be waiting for this thread to end. */
+    if (thread->head.top.frame || stopping_thread)
         return JNI_ERR;
     thread_become_running(thread);
     library_end_thread(thread);
@@ -56,7 +68,7 @@ static jint get_env(JavaVM *, void **env, jint version)
     *env = nullptr;
     if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
         return agents_new_environment(env, version);
-    if (!current_thread)
+    if (!current_thread || is_out_of_reach())
         return JNI_EDETACHED;
     if (!jni_supports_version(version))
         return JNI_EVERSION;
@@ -64,7 +76,14 @@ static jint get_env(JavaVM *, void **env, jint version)
     return JNI_OK;
 }
 
-/* The pause never ends, which stops daemon threads for good. */
+void library_stop_vm(Thread *thread)
+{
+    agents_note_death(thread);
+    pause_begin(thread);
+    stopping_thread = gettid();
+    archives_note_exit();
+}
+
 static jint destroy(JavaVM *)
 {
     static KnownMethod shutdown = KNOWN_METHOD("java/lang/Shutdown", "shutdown", "()V");
@@ -78,10 +97,8 @@ static jint destroy(JavaVM *)
     thread_take_exception(thread);
     RECORD(Shutdown, of_text("No remaining non-daemon Java threads"));
     java_call(thread, known_method(thread, &shutdown), nullptr);
-    agents_note_death(thread);
+    library_stop_vm(thread);
     vm_is_running = false;
-    pause_begin(thread);
-    archives_note_exit();
     current_thread = nullptr;
     return JNI_OK;
 }

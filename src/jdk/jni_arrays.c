@@ -13,10 +13,11 @@ static jsize get_length(JNIEnv *env, jarray array)
 static jobjectArray new_reference_array(JNIEnv *env, jsize length, jclass component, jobject initial)
 {
     ENTER_VM(env);
-    Handle array = new_object_array(thread, class_of_jni(component), length);
-    for (int32_t i = 0; array.slot && initial && i < length; i++)
-        store_element(thread, array, i, object_of_jni(initial));
-    return handle_to_jni(array);
+    const Class *class = class_array_of(thread, class_of_jni(component));
+    Object *array = class ? heap_new_array(thread, class, length) : nullptr;
+    for (int32_t i = 0; array && initial && i < length; i++)
+        heap_store_element(thread, array, i, object_of_jni(initial));
+    return jni_new_local(thread, array);
 }
 
 static bool check_index(Thread *thread, const Object *array, jsize index)
@@ -31,7 +32,7 @@ static jobject get_element(JNIEnv *env, jobjectArray handle, jsize index)
 {
     ENTER_VM(env);
     const Object *array = object_of_jni(handle);
-    return check_index(thread, array, index) ? object_to_jni(thread, array_load(array, index)) : nullptr;
+    return check_index(thread, array, index) ? jni_new_local(thread, array_load(array, index)) : nullptr;
 }
 
 static void set_element(JNIEnv *env, jobjectArray handle, jsize index, jobject element)
@@ -50,7 +51,7 @@ static void set_element(JNIEnv *env, jobjectArray handle, jsize index, jobject e
 static jarray new_primitive_array(JNIEnv *env, Kind kind, jsize length)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, heap_new_array(thread, core.array[kind], length));
+    return jni_new_local(thread, heap_new_array(thread, core.array[kind], length));
 }
 
 static uint8_t *elements_of(const Object *array)

@@ -2,20 +2,21 @@
 #include "jdk/jni_table.h"
 #include "jdk/support.h"
 
-Handle new_direct_buffer(Thread *thread, void *address, int64_t capacity)
+Object *new_direct_buffer(Thread *thread, const void *address, int64_t capacity)
 {
     static KnownClass class = KNOWN_CLASS("java/nio/DirectByteBuffer");
     static KnownMethod constructor = KNOWN_METHOD("java/nio/DirectByteBuffer", "<init>", "(JJ)V");
+    HANDLE_SCOPE(thread);
     if (!known_class(thread, &class))
-        return (Handle){};
-    return java_construct(thread, known_method(thread, &constructor),
-                          VALUES({ .j = (intptr_t)address }, { .j = capacity }));
+        return nullptr;
+    return handle_get(java_construct(thread, known_method(thread, &constructor),
+                                     VALUES({ .j = (intptr_t)address }, { .j = capacity })));
 }
 
 static jobject new_direct_byte_buffer(JNIEnv *env, void *address, jlong capacity)
 {
     ENTER_VM(env);
-    return handle_to_jni(new_direct_buffer(thread, address, capacity));
+    return jni_new_local(thread, new_direct_buffer(thread, address, capacity));
 }
 
 static bool is_direct_buffer(const Object *object)

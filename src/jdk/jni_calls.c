@@ -27,9 +27,8 @@ static const char *parameters_of(Call call)
 }
 
 /* values[0] is left for the receiver. Native code often calls on with an exception pending, which stays. */
-static Value perform(Call call, Value *values)
+static Value run(Thread *thread, Call call, Value *values)
 {
-    ENTER_VM(call.env);
     Method *method = (Method *)call.method;
     Handle pending = handle_new(thread, thread_take_exception(thread));
     Value result = { .j = 0 };
@@ -48,6 +47,19 @@ static Value perform(Call call, Value *values)
         return (Value){ .j = 0 };
     thread_throw(thread, handle_get(pending));
     return result;
+}
+
+/* Of the handles that the call makes, only its result's stays. */
+static Value perform(Call call, Value *values)
+{
+    ENTER_VM(call.env);
+    HandleScope scope = { thread, thread->handle_top };
+    Value result = run(thread, call, values);
+    bool gives_object =
+        call.style == CALL_CONSTRUCTOR || ((const Method *)call.method)->result == KIND_REFERENCE;
+    const Object *object = gives_object ? handle_get(result.handle) : nullptr;
+    handle_scope_end(&scope);
+    return gives_object ? (Value){ .handle = handle_of_jni(jni_new_local(thread, object)) } : result;
 }
 
 static Value call_with_array(Call call, const jvalue *given)
@@ -115,7 +127,7 @@ CALLS(NewObject, jobject, return handle_to_jni(result.handle), CALL_CONSTRUCTOR,
 static jobject allocate_object(JNIEnv *env, jclass class)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, reflect_allocate(thread, class_of_jni(class)));
+    return jni_new_local(thread, reflect_allocate(thread, class_of_jni(class)));
 }
 
 #define FILL(name)                   \

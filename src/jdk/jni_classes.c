@@ -5,7 +5,7 @@
 
 static jclass class_to_jni(Thread *thread, const Class *class)
 {
-    return class ? object_to_jni(thread, class_mirror(class)) : nullptr;
+    return class ? jni_new_local(thread, class_mirror(class)) : nullptr;
 }
 
 static jclass define_class(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length)
@@ -38,6 +38,14 @@ static Loader *context_loader(Thread *thread)
     return mirror ? mirror_class(mirror)->loader : boot_loader;
 }
 
+/* Much native code passes a descriptor, which HotSpot has always taken. */
+static const Symbol *sought_class_name(const char *name)
+{
+    uint32_t length = (uint32_t)strlen(name);
+    bool is_descriptor = length > 2 && name[0] == 'L' && name[length - 1] == ';';
+    return symbol_intern(is_descriptor ? (Utf8){ name + 1, length - 2 } : (Utf8){ name, length });
+}
+
 static jclass find_class(JNIEnv *env, const char *name)
 {
     ENTER_VM(env);
@@ -46,7 +54,7 @@ static jclass find_class(JNIEnv *env, const char *name)
         return nullptr;
     }
     Handle pending = handle_new(thread, thread_take_exception(thread));
-    Class *class = loader_load(thread, context_loader(thread), symbol_of(name));
+    Class *class = loader_load(thread, context_loader(thread), sought_class_name(name));
     if (!class || !class_initialize(thread, class))
         return nullptr;
     thread_throw(thread, handle_get(pending));
@@ -88,7 +96,11 @@ static jobject get_module(JNIEnv *env, jclass class)
     const Object *mirror = object_of_jni(class);
     if (!require_object(thread, mirror))
         return nullptr;
-    return object_to_jni(thread, object_load(mirror, FIELD_OFFSET("java/lang/Class", "module")));
+    if (object_class(mirror) != core.class) {
+        throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Invalid class");
+        return nullptr;
+    }
+    return jni_new_local(thread, object_load(mirror, FIELD_OFFSET("java/lang/Class", "module")));
 }
 
 static jboolean is_virtual_thread(JNIEnv *env, jobject object)

@@ -20,7 +20,7 @@ static jint throw_with_message(JNIEnv *env, jclass class, const char *message)
 static jthrowable exception_occurred(JNIEnv *env)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, reference_decode(thread->head.exception));
+    return jni_new_local(thread, reference_decode(thread->head.exception));
 }
 
 /* A collection may move the exception meanwhile, but cannot make it null. */

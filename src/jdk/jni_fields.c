@@ -17,7 +17,7 @@ static jobject get_Object(JNIEnv *env, jobject object, jfieldID id)
 {
     ENTER_VM(env);
     const Field *field = (const Field *)id;
-    return object_to_jni(thread, object_load(base_of(object, field), field->offset));
+    return jni_new_local(thread, object_load(base_of(object, field), field->offset));
 }
 
 static void set_Object(JNIEnv *env, jobject object, jfieldID id, jobject value)

@@ -13,6 +13,7 @@ static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const
     Class *class = class_of_jni(mirror);
     if (!class_initialize(thread, class))
         return nullptr;
+    name = name ? name : "<init>";
     Method *method = *name == '<' ? class_declared_method(class, symbol_of(name), symbol_of(descriptor))
                                   : class_find_method(class, symbol_of(name), symbol_of(descriptor));
     if (method && method_is_static(method) == is_static)
@@ -75,13 +76,13 @@ static jfieldID from_reflected_field(JNIEnv *env, jobject reflected)
 static jobject to_reflected_method(JNIEnv *env, jclass, jmethodID method, jboolean)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, reflect_method(thread, (Method *)method));
+    return jni_new_local(thread, reflect_method(thread, (Method *)method));
 }
 
 static jobject to_reflected_field(JNIEnv *env, jclass, jfieldID field, jboolean)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, reflect_field(thread, (Field *)field));
+    return jni_new_local(thread, reflect_field(thread, (Field *)field));
 }
 
 /* The method itself, or the native one that an agent has made it wrap. */

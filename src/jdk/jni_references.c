@@ -36,28 +36,70 @@ static void delete_global(JNIEnv *env, jobject object)
     global_handle_release(handle_of_jni(object));
 }
 
+/* Nothing notes it when a vacant slot is filled, or its scope ends. */
+static void forget_stale_vacancies(const Thread *thread)
+{
+    ThreadLibrary *library = thread->library;
+    for (; library->vacant_slots.count; library->vacant_slots.count--) {
+        const Reference *newest = VECTOR_LAST(&library->vacant_slots).slot;
+        if (newest < thread->handle_top && !newest->bits)
+            return;
+    }
+}
+
+/* Null unless the newest scope has one: a reference in any other would outlive its native method, or its
+ * PopLocalFrame. */
+static Reference *find_vacant_slot(const Thread *thread)
+{
+    const ThreadLibrary *library = thread->library;
+    forget_stale_vacancies(thread);
+    if (!library->vacant_slots.count)
+        return nullptr;
+    VacantSlot newest = VECTOR_LAST(&library->vacant_slots);
+    bool is_in_local_frame =
+        !library->local_frames.count || newest.slot >= VECTOR_LAST(&library->local_frames);
+    return newest.frame == thread->head.top.frame && is_in_local_frame ? newest.slot : nullptr;
+}
+
+jobject jni_new_local(Thread *thread, const Object *object)
+{
+    Reference *slot = object ? find_vacant_slot(thread) : nullptr;
+    if (!slot)
+        return object_to_jni(thread, object);
+    *slot = reference_encode(object);
+    return handle_to_jni((Handle){ slot });
+}
+
 static jobject new_local(JNIEnv *env, jobject object)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, object_of_jni(object));
+    return jni_new_local(thread, object_of_jni(object));
 }
 
-/* Pops the deleted slots at the top, but only this native method's: an older one's scope ends above
- * its own. */
+/* Only this native method's: an older one's scope ends above its own. */
+static void pop_deleted_slots(Thread *thread, const Reference *deleted)
+{
+    ThreadLibrary *library = thread->library;
+    if (library->deleting_frame != thread->head.top.frame || deleted < library->lowest_deleted ||
+        !library->lowest_deleted)
+        library->lowest_deleted = deleted;
+    library->deleting_frame = thread->head.top.frame;
+    while (thread->handle_top > library->lowest_deleted && !thread->handle_top[-1].bits)
+        thread->handle_top--;
+}
+
 static void delete_local(JNIEnv *env, jobject object)
 {
     ENTER_VM(env);
     Reference *slot = handle_of_jni(object).slot;
-    if (slot < thread->handle_base || slot >= thread->handle_top)
+    if (slot < thread->handle_base || slot >= thread->handle_top || !slot->bits)
         return;
+    forget_stale_vacancies(thread);
     *slot = (Reference){};
-    ThreadLibrary *library = thread->library;
-    if (library->deleting_frame != thread->head.top.frame || slot < library->lowest_deleted ||
-        !library->lowest_deleted)
-        library->lowest_deleted = slot;
-    library->deleting_frame = thread->head.top.frame;
-    while (thread->handle_top > library->lowest_deleted && !thread->handle_top[-1].bits)
-        thread->handle_top--;
+    pop_deleted_slots(thread, slot);
+    if (slot < thread->handle_top)
+        VECTOR_APPEND(MEMORY_THREADS, &thread->library->vacant_slots,
+                      (VacantSlot){ slot, thread->head.top.frame });
 }
 
 static jint refuse_local_capacity(JNIEnv *env)
@@ -94,7 +136,7 @@ static jobject pop_local_frame(JNIEnv *env, jobject kept)
         if (top < thread->handle_top)
             thread->handle_top = top;
     }
-    return object_to_jni(thread, result);
+    return jni_new_local(thread, result);
 }
 
 static jboolean is_same_object(JNIEnv *env, jobject left, jobject right)

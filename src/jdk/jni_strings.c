@@ -18,13 +18,13 @@ static void widen_into(Characters characters, jchar *buffer)
 static jstring new_string(JNIEnv *env, const jchar *chars, jsize length)
 {
     ENTER_VM(env);
-    return object_to_jni(thread, string_from_chars(thread, chars, length));
+    return jni_new_local(thread, string_from_chars(thread, chars, length));
 }
 
 static jstring new_string_from_text(JNIEnv *env, const char *text)
 {
     ENTER_VM(env);
-    return text ? object_to_jni(thread, string_from_text(thread, text)) : nullptr;
+    return text ? jni_new_local(thread, string_from_text(thread, text)) : nullptr;
 }
 
 static jsize get_length(JNIEnv *env, jstring string)

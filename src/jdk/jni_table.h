@@ -23,8 +23,11 @@ extern struct JNINativeInterface_ jni_functions;
 
 bool jni_supports_version(jint version);
 
+/* The result of a JNI function. Unlike object_to_jni's, it may take the slot of a deleted reference. */
+jobject jni_new_local(Thread *thread, const Object *object);
+
 /* A ByteBuffer over native memory. */
-Handle new_direct_buffer(Thread *thread, void *address, int64_t capacity);
+Object *new_direct_buffer(Thread *thread, const void *address, int64_t capacity);
 
 /* The table for -Xcheck:jni. */
 const struct JNINativeInterface_ *jni_checking_functions(void);

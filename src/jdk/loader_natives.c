@@ -1,6 +1,7 @@
 /* loader_natives.c: defining and finding classes. */
 #include "classfile/names.h"
 #include "jdk/given_names.h"
+#include "jdk/jni_table.h"
 #include "jdk/support.h"
 #include "link/image.h"
 #include "link/modules.h"
@@ -189,14 +190,11 @@ JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name)
 /* Shares our mapping with the library's own image reader. */
 static Slot image_buffer(Thread *thread, Arguments arguments)
 {
-    static KnownMethod constructor = KNOWN_METHOD("java/nio/DirectByteBuffer", "<init>", "(JJ)V");
     SCRATCH_ARENA(scratch);
     Resource mapping = image_mapping();
     if (strcmp(string_to_text(&scratch, argument_object(arguments, 0)), image_path()) != 0)
         return RESULT_VOID;
-    return result_object(handle_get(
-        java_construct(thread, known_method(thread, &constructor),
-                       VALUES({ .j = (intptr_t)mapping.bytes }, { .j = (int64_t)mapping.length }))));
+    return result_object(new_direct_buffer(thread, mapping.bytes, (int64_t)mapping.length));
 }
 
 BUILTINS(image_builtins, "jdk/internal/jimage/NativeImageBuffer", { "getNativeMap", nullptr, image_buffer });

@@ -137,6 +137,9 @@ bool library_set_unsafe_constants(Thread *thread);
 extern JavaVM the_java_vm;
 extern _Atomic bool vm_is_running;
 
+/* Tells agents, begins a pause that never ends, and writes any archive. The process is about to exit. */
+void library_stop_vm(Thread *thread);
+
 /* The options that the VM was started with, for JVM_GetVmArguments. */
 extern const char *const *vm_arguments;
 extern uint32_t vm_argument_count;

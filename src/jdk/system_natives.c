@@ -5,7 +5,6 @@
 #include "jdk/support.h"
 #include "jit/processor.h"
 #include "jit/routine_stubs.h"
-#include "object/agent_events.h"
 #include "object/recorder.h"
 
 #include <stdlib.h>
@@ -84,12 +83,9 @@ static Slot has_foreign_stubs(Thread *, Arguments)
     return result_int(!vm_is_portable);
 }
 
-/* No Java code may run while the C library's exit handlers do. */
 static Slot halt(Thread *thread, Arguments arguments)
 {
-    agents_note_death(thread);
-    pause_begin(thread);
-    archives_note_exit();
+    library_stop_vm(thread);
     if (system_hooks.exit)
         system_hooks.exit(argument(arguments, 0).i);
     exit(argument(arguments, 0).i); // NOLINT(concurrency-mt-unsafe)
@@ -109,7 +105,7 @@ static Slot new_counter(Thread *thread, const void *initial, size_t initial_size
 {
     uint8_t *memory = memory_allocate(MEMORY_OTHER, size);
     memcpy(memory, initial, initial_size < size ? initial_size : size);
-    return result_object(handle_get(new_direct_buffer(thread, memory, (int64_t)size)));
+    return result_object(new_direct_buffer(thread, memory, (int64_t)size));
 }
 
 static Slot create_long_counter(Thread *thread, Arguments arguments)

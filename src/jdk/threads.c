@@ -54,6 +54,7 @@ static void release_parts(Thread *thread)
     if (thread->library->event_writer.slot)
         global_handle_release(thread->library->event_writer);
     VECTOR_RELEASE(MEMORY_THREADS, &thread->library->local_frames);
+    VECTOR_RELEASE(MEMORY_THREADS, &thread->library->vacant_slots);
     memory_release(MEMORY_THREADS, thread->library, sizeof(ThreadLibrary));
     thread->library = nullptr;
 }

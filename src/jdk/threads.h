@@ -3,6 +3,12 @@
 
 #include "jdk/natives.h"
 
+/* The slot of a local reference that was deleted while newer ones lived. */
+typedef struct {
+    Reference *slot;
+    const FrameLink *frame; /* of the native method that deleted it, which alone may use it again */
+} VacantSlot;
+
 struct ThreadLibrary {
     Handle object; /* global: the java.lang.Thread, from when it is alive */
     ThreadLibrary *next;
@@ -12,8 +18,9 @@ struct ThreadLibrary {
     uint64_t scope_closings_seen;
     Handle event_writer; /* global: the flight recorder's, if it has one */
 
-    /* JNI's local references: the tops that PushLocalFrame saved, and what DeleteLocalRef may pop. */
+    /* JNI's local references: the tops that PushLocalFrame saved, and what DeleteLocalRef has freed. */
     VECTOR(Reference *) local_frames;
+    VECTOR(VacantSlot) vacant_slots;
     const FrameLink *deleting_frame;
     const Reference *lowest_deleted;
 
