@@ -19,7 +19,12 @@ StackWalker walker_at_caller(const Thread *thread)
     return walker;
 }
 
-static void record_from_current(Arena *arena, StackWalker *walker, Trace *trace)
+uint32_t trace_depth_limit(void)
+{
+    return flags.MaxJavaStackTraceDepth > 0 ? (uint32_t)flags.MaxJavaStackTraceDepth : UINT32_MAX;
+}
+
+static void record_from_current(Arena *arena, StackWalker *walker, uint32_t depth_limit, Trace *trace)
 {
     bool follows_hidden = false;
     const ClassGroup *last_kept = nullptr;
@@ -34,14 +39,13 @@ static void record_from_current(Arena *arena, StackWalker *walker, Trace *trace)
             last_kept = method->holder->group;
             handle_new(current_thread, reference_decode(method->holder->keeper));
         }
-    } while ((flags.MaxJavaStackTraceDepth <= 0 || trace->count < flags.MaxJavaStackTraceDepth) &&
-             walker_next_method(walker));
+    } while (trace->count < depth_limit && walker_next_method(walker));
 }
 
 void trace_record(Arena *arena, StackWalker *walker, Trace *trace)
 {
     if (walker_next_method(walker))
-        record_from_current(arena, walker, trace);
+        record_from_current(arena, walker, UINT32_MAX, trace);
 }
 
 static bool is_making(const Method *method, const Class *throwable)
@@ -86,7 +90,7 @@ void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
     while (has_frame && is_making(walker.position.method, object_class(handle_get(throwable))))
         has_frame = walker_next_method(&walker);
     if (has_frame)
-        record_from_current(&scratch, &walker, &trace);
+        record_from_current(&scratch, &walker, trace_depth_limit(), &trace);
 
     const Object *backtrace = new_backtrace(thread, &trace, handle_scope.top);
     if (!backtrace) {
@@ -202,7 +206,7 @@ BUILTINS(element_builtins, "java/lang/StackTraceElement",
          { "initStackTraceElements", nullptr, fill_elements });
 
 /* The thread is the caller, or stopped. */
-static void record_thread(Arena *arena, const Object *java_thread, Trace *trace)
+static void record_thread(Arena *arena, const Object *java_thread, uint32_t depth_limit, Trace *trace)
 {
     const Thread *subject = library_thread_of(java_thread);
     if (!subject)
@@ -210,7 +214,8 @@ static void record_thread(Arena *arena, const Object *java_thread, Trace *trace)
     bool is_current = java_thread == reference_decode(subject->head.current_thread);
     StackWalker walker =
         is_current ? walker_start(&subject->head.top) : walker_start_at_carrier(&subject->head.top);
-    trace_record(arena, &walker, trace);
+    if (walker_next_method(&walker))
+        record_from_current(arena, &walker, depth_limit, trace);
 }
 
 static Slot thread_stack_trace(Thread *thread, Arguments arguments)
@@ -218,7 +223,7 @@ static Slot thread_stack_trace(Thread *thread, Arguments arguments)
     SCRATCH_ARENA(scratch);
     Trace trace = {};
     pause_begin(thread);
-    record_thread(&scratch, argument_object(arguments, 0), &trace);
+    record_thread(&scratch, argument_object(arguments, 0), trace_depth_limit(), &trace);
     pause_end(thread);
     return result_object(trace.count ? trace_to_elements(thread, &trace) : nullptr);
 }
@@ -230,7 +235,7 @@ static Slot dump_threads(Thread *thread, Arguments arguments)
     Trace *traces = ARENA_ARRAY(&scratch, Trace, count);
     pause_begin(thread);
     for (int32_t i = 0; i < count; i++)
-        record_thread(&scratch, array_load(argument_object(arguments, 0), i), &traces[i]);
+        record_thread(&scratch, array_load(argument_object(arguments, 0), i), UINT32_MAX, &traces[i]);
     pause_end(thread);
     Class *class = known_class(thread, &element_class);
     Handle result = class ? new_object_array(thread, class_array_of(thread, class), count) : (Handle){};

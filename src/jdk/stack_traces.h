@@ -18,7 +18,10 @@ typedef VECTOR(TraceEntry) Trace;
 
 const Object *backtrace_entries(const Object *backtrace);
 
-/* Adds the visible frames from the walker's next on, and local handles that keep their classes.
+/* For Throwables, Thread.getStackTrace and printed dumps. A dump that a program asks for has every frame. */
+uint32_t trace_depth_limit(void);
+
+/* Adds all the visible frames from the walker's next on, and local handles that keep their classes.
  * No safepoint. */
 void trace_record(Arena *arena, StackWalker *walker, Trace *trace);
 

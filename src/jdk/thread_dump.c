@@ -80,7 +80,8 @@ static const char *awaiting_prefix(Activity activity)
 
 static void print_stack(const ThreadReport *report, FILE *output)
 {
-    for (int32_t depth = 0; depth < (int32_t)report->trace.count; depth++) {
+    uint32_t count = report->trace.count < trace_depth_limit() ? report->trace.count : trace_depth_limit();
+    for (int32_t depth = 0; depth < (int32_t)count; depth++) {
         trace_print_frame(method_widen(report->trace.items[depth].method), report->trace.items[depth].bci,
                           output);
         if (depth == 0 && report->awaited.slot)
