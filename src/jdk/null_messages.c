@@ -22,17 +22,19 @@ static NameAndType member_at(const Analysis *analysis, uint32_t bci)
     return constant_name_and_type(analysis->class, read_u2(analysis->code + bci + 1));
 }
 
-/* Object and String go without their package. */
-static const char *abbreviated(const char *name)
+/* Object and String go without their package. In a parameter, so do the longer names that start so. */
+static const char *abbreviated(const char *name, bool is_parameter)
 {
-    bool is_common = strncmp(name, "java.lang.Object", 16) == 0 || strncmp(name, "java.lang.String", 16) == 0;
-    return is_common && (!name[16] || name[16] == '[') ? name + strlen("java.lang.") : name;
+    constexpr size_t length = sizeof "java.lang.Object" - 1;
+    bool is_common =
+        strncmp(name, "java.lang.Object", length) == 0 || strncmp(name, "java.lang.String", length) == 0;
+    return is_common && (is_parameter || !name[length]) ? name + strlen("java.lang.") : name;
 }
 
 static const char *owner_at(const Analysis *analysis, uint32_t bci)
 {
     uint16_t index = constant_first(&analysis->class->file, read_u2(analysis->code + bci + 1));
-    return abbreviated(symbol_dotted(analysis->arena, class_constant_name(analysis->class, index)));
+    return abbreviated(symbol_dotted(analysis->arena, class_constant_name(analysis->class, index)), false);
 }
 
 static const char *method_at(const Analysis *analysis, uint32_t bci)
@@ -41,7 +43,7 @@ static const char *method_at(const Analysis *analysis, uint32_t bci)
     const char *parameters = "";
     for (const char *type = member.descriptor->text + 1; *type != ')'; type = descriptor_skip_type(type))
         parameters = arena_format(analysis->arena, "%s%s%s", parameters, *parameters ? ", " : "",
-                                  abbreviated(type_external_name(analysis->arena, type)));
+                                  abbreviated(type_external_name(analysis->arena, type), true));
     return arena_format(analysis->arena, "%s.%s(%s)", owner_at(analysis, bci), member.name->text, parameters);
 }
 
@@ -139,7 +141,7 @@ static const char *describe_operand(const Analysis *analysis, uint32_t user, uin
     case OP_IALOAD:
     case OP_AALOAD: {
         const char *array = describe_operand(analysis, bci, 1, detail - 1);
-        const char *index = describe_operand(analysis, bci, 0, detail - 1);
+        const char *index = describe_operand(analysis, bci, 0, detail);
         return arena_format(analysis->arena, "%s[%s]", array ? array : "...", index ? index : "...");
     }
     default:

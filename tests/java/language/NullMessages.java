@@ -42,6 +42,8 @@ public class NullMessages {
         show(() -> none().size());
         // expect: Cannot invoke "String.length()"
         show(() -> (args.length > 0 ? "word" : text).length());
+        // expect: Cannot invoke "java.lang.StringBuilder.append(StringBuffer)" because "null" is null
+        show(() -> ((StringBuilder) null).append(new StringBuffer()));
         // expect: null
         show(() -> { throw new NullPointerException(); });
     }
