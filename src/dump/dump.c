@@ -39,7 +39,7 @@ void dump_archive_and_exit(Thread *thread)
     read_inputs(&draft.arena, training_read, flags.AssembleFromProfile, &training);
     read_inputs(&draft.arena, training_read_class_list, flags.AssembleFromClassList, &training);
     snapshot_build(thread, &draft, &training);
-    class_records_add(&draft, &training, flags.AssembleFromClassList ? flags.AssembleClassPath : nullptr);
+    class_records_add(&draft, &training, flags.AssembleClassPath);
     uint32_t features = code_records_add(&draft, &training, features_of_level(flags.AOTCPULevel));
     int error = draft_write(&draft, flags.AssembleArchive, image_fingerprint(), features);
     if (error)

@@ -254,6 +254,6 @@ void selection_check_object(Copier *copier, uint32_t index)
                arena_format(copier->arena, "an instance of %s, which is not initialized", class->name->text));
     if (symbol_is(class->name, "java/lang/invoke/ResolvedMethodName"))
         check_call_target(copier, index, resolved_method_of(object));
-    if (class == core.string && strstr(string_to_text(copier->arena, object), property_get("java.home")))
+    if (class == core.string && strstr(string_to_text(copier->arena, object), vm_home))
         reject(copier, index, "the JDK's path");
 }

@@ -2,28 +2,21 @@
 
 #include "base/flags.h"
 #include "jdk/support.h"
+#include "link/image.h"
+
+#include <ctype.h>
 
 typedef struct {
     const char *key;
     const char *value;
 } Property;
 
-typedef struct {
-    const char *name; /* with dots */
-    bool is_enabled;
-} AssertionRule;
-
-typedef VECTOR(AssertionRule) AssertionRules;
-
+const char *vm_home;
 const char *const *vm_arguments;
 uint32_t vm_argument_count;
 
 static Arena arena = { .account = MEMORY_OTHER };
 static VECTOR(Property) properties;
-static AssertionRules class_rules;
-static AssertionRules package_rules;
-static bool user_assertions;
-static bool system_assertions;
 
 static Property *find_property(const char *key)
 {
@@ -59,45 +52,26 @@ bool property_has_prefix(const char *key, const char *value)
     return false;
 }
 
-static bool enables_any_of_the_jdk(const AssertionRules *rules)
-{
-    static const char *const roots[] = { "java", "jdk", "sun" };
-    VECTOR_FOR_EACH (rule, rules) {
-        size_t length = strcspn(rule->name, ".");
-        for (size_t i = 0; rule->is_enabled && i < COUNT_OF(roots); i++) {
-            if (utf8_is((Utf8){ rule->name, (uint32_t)length }, roots[i]))
-                return true;
-        }
-    }
-    return false;
-}
-
-bool assertions_reach_system(void)
-{
-    return system_assertions || enables_any_of_the_jdk(&class_rules) ||
-           enables_any_of_the_jdk(&package_rules);
-}
-
 const char *property_key_at(uint32_t index)
 {
     return index < properties.count ? properties.items[index].key : nullptr;
 }
 
-void assertions_set(const char *subject, bool are_enabled)
+/* Options and paths are in the locale's encoding. The library has chosen its decoder before it asks. */
+static Object *string_from_native_text(Thread *thread, const char *text)
 {
-    size_t length = subject ? strlen(subject) : 0;
-    if (length == 0)
-        user_assertions = are_enabled;
-    else if (length >= 3 && strcmp(subject + length - 3, "...") == 0)
-        VECTOR_PUSH(&arena, &package_rules,
-                    (AssertionRule){ arena_copy_text(&arena, subject, length - 3), are_enabled });
-    else
-        VECTOR_PUSH(&arena, &class_rules, (AssertionRule){ subject, are_enabled });
-}
-
-void assertions_set_for_system(bool are_enabled)
-{
-    system_assertions = are_enabled;
+    typedef jstring Decoder(JNIEnv * env, const char *text);
+    const char *end = text;
+    while (*end && isascii(*end))
+        end++;
+    if (!*end)
+        return string_from_text(thread, text);
+    HANDLE_SCOPE(thread);
+    Decoder *decode = (Decoder *)image_library_function("java", "JNU_NewStringPlatform");
+    thread_become_safe(thread);
+    jstring string = decode(thread_jni(thread), text);
+    thread_become_running(thread);
+    return object_of_jni(string);
 }
 
 /* Keys and values alternate, and two nulls end them. */
@@ -106,7 +80,8 @@ static Slot vm_properties(Thread *thread, Arguments)
     Handle array = new_object_array(thread, core.string, (int32_t)properties.count * 2 + 2);
     for (int32_t i = 0; i < (int32_t)properties.count * 2 && !thread_has_exception(thread); i++) {
         const Property *property = &properties.items[i / 2];
-        store_element(thread, array, i, string_from_text(thread, i % 2 ? property->value : property->key));
+        store_element(thread, array, i,
+                      string_from_native_text(thread, i % 2 ? property->value : property->key));
     }
     return result_object(handle_get(array));
 }
@@ -125,7 +100,10 @@ const char *vm_arguments_joined(Arena *arena)
 
 static Slot runtime_arguments(Thread *thread, Arguments)
 {
-    return result_object(new_string_array(thread, vm_arguments, vm_argument_count));
+    Handle array = new_object_array(thread, core.string, (int32_t)vm_argument_count);
+    for (uint32_t i = 0; i < vm_argument_count && !thread_has_exception(thread); i++)
+        store_element(thread, array, (int32_t)i, string_from_native_text(thread, vm_arguments[i]));
+    return result_object(handle_get(array));
 }
 
 static Slot is_preview_enabled(Thread *, Arguments)
@@ -133,71 +111,7 @@ static Slot is_preview_enabled(Thread *, Arguments)
     return result_int(flags.EnablePreview);
 }
 
-static const AssertionRule *last_rule(const AssertionRules *rules, const char *name)
-{
-    for (uint32_t i = rules->count; i-- > 0;) {
-        if (strcmp(rules->items[i].name, name) == 0)
-            return &rules->items[i];
-    }
-    return nullptr;
-}
-
-/* The rule for the class wins, and then that for its nearest enclosing package. */
-static Slot desired_assertion_status(Thread *, Arguments arguments)
-{
-    const Class *class = argument_class(arguments, 0);
-    bool by_default = class->loader == boot_loader ? system_assertions : user_assertions;
-    if (class_rules.count + package_rules.count == 0)
-        return result_int(by_default);
-    SCRATCH_ARENA(scratch);
-    char *name = symbol_dotted(&scratch, class->name);
-    const AssertionRule *rule = last_rule(&class_rules, name);
-    if (!rule && !strchr(name, '.'))
-        rule = last_rule(&package_rules, "");
-    for (char *dot; !rule && (dot = strrchr(name, '.'));) {
-        *dot = '\0';
-        rule = last_rule(&package_rules, name);
-    }
-    return result_int(rule ? rule->is_enabled : by_default);
-}
-
-static void store_rules(Thread *thread, Handle directives, const AssertionRules *rules, uint32_t names_offset,
-                        uint32_t values_offset)
-{
-    Handle names = new_object_array(thread, core.string, (int32_t)rules->count);
-    Handle values = handle_new(
-        thread,
-        names.slot ? heap_new_array(thread, core.array[KIND_BOOLEAN], (int32_t)rules->count) : nullptr);
-    for (uint32_t i = 0; i < rules->count && !thread_has_exception(thread); i++) {
-        store_element(thread, names, (int32_t)i, string_from_text(thread, rules->items[i].name));
-        ARRAY_ELEMENTS(bool, handle_get(values))[i] = rules->items[i].is_enabled;
-    }
-    store_field(thread, directives, names_offset, handle_get(names));
-    store_field(thread, directives, values_offset, handle_get(values));
-}
-
-#define DIRECTIVES "java/lang/AssertionStatusDirectives"
-
-static Slot assertion_directives(Thread *thread, Arguments)
-{
-    static KnownClass class = KNOWN_CLASS(DIRECTIVES);
-    Handle directives = new_known_instance(thread, &class);
-    if (!directives.slot)
-        return RESULT_VOID;
-    OBJECT_FIELD(bool, handle_get(directives), FIELD_OFFSET(DIRECTIVES, "deflt")) = user_assertions;
-    store_rules(thread, directives, &class_rules, FIELD_OFFSET(DIRECTIVES, "classes"),
-                FIELD_OFFSET(DIRECTIVES, "classEnabled"));
-    if (!thread_has_exception(thread))
-        store_rules(thread, directives, &package_rules, FIELD_OFFSET(DIRECTIVES, "packages"),
-                    FIELD_OFFSET(DIRECTIVES, "packageEnabled"));
-    return result_object(handle_get(directives));
-}
-
 BUILTINS(property_builtins, "jdk/internal/util/SystemProps$Raw", { "vmProperties", nullptr, vm_properties });
 BUILTINS(argument_builtins, "jdk/internal/misc/VM", { "getRuntimeArguments", nullptr, runtime_arguments });
 BUILTINS(preview_builtins, "jdk/internal/misc/PreviewFeatures",
          { "isPreviewEnabled", nullptr, is_preview_enabled });
-BUILTINS(assertion_builtins, "java/lang/Class",
-         { "desiredAssertionStatus0", nullptr, desired_assertion_status });
-BUILTINS(directive_builtins, "java/lang/ClassLoader",
-         { "retrieveDirectives", nullptr, assertion_directives });

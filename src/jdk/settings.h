@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* Where this library lies, whatever an option has made of java.home. */
+extern const char *vm_home;
+
 /* The text must last as long as the process. A later value replaces an earlier one. */
 void property_set(const char *key, const char *value);
 const char *property_get(const char *key);
@@ -15,9 +18,3 @@ bool property_has_prefix(const char *key, const char *value);
 
 /* The options that the VM was started with, with spaces between them. */
 const char *vm_arguments_joined(Arena *arena);
-
-/* `subject` is what follows the colon of -ea or -da: a class, or a package and "...". Null is all but the
- * boot loader's classes. */
-void assertions_set(const char *subject, bool are_enabled);
-void assertions_set_for_system(bool are_enabled);
-bool assertions_reach_system(void);

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/warning.h"
 #include "dump/dump.h"
+#include "jdk/assertions.h"
 #include "jdk/settings.h"
 #include "jit/processor.h"
 #include "jit/routine_stubs.h"
@@ -114,11 +115,10 @@ static const char *choose_default_archive(bool is_required)
         return nullptr;
     archive_log(LOG_INFO, "The archive %s is not used: %s", path, complaint);
     if (access(path, F_OK) == 0) {
-        const char *home = property_get("java.home");
         warn_user(
             "the default archive is not used, so Java starts slowly: %s. To refresh it, run: %s image %s",
-            complaint, system_shell_word(&arena, arena_format(&arena, "%s/bin/reprise", home)),
-            system_shell_word(&arena, home));
+            complaint, system_shell_word(&arena, arena_format(&arena, "%s/bin/reprise", vm_home)),
+            system_shell_word(&arena, vm_home));
     }
     return is_required ? arena_format(&arena, "Unable to use the archive %s: %s", path, complaint) : nullptr;
 }

@@ -22,7 +22,7 @@ static const char *const fixed_options[] = { "-Xint",  "-Xshare:off", "-Xrs",
 
 const char *default_archive_path(Arena *arena)
 {
-    return arena_format(arena, "%s/lib/%s/classes.jsa", property_get("java.home"), vm_variant_name());
+    return arena_format(arena, "%s/lib/%s/classes.jsa", vm_home, vm_variant_name());
 }
 
 static void add_flag(Arena *arena, Words *words, const char *name, const char *value)
@@ -34,15 +34,16 @@ static void add_flag(Arena *arena, Words *words, const char *name, const char *v
 static Words command_for(Arena *arena, const Assembly *assembly)
 {
     Words words = {};
-    const char *home = property_get("java.home");
-    const char *default_profile = arena_format(arena, "%s/lib/classes.profile", home);
-    VECTOR_PUSH(arena, &words, arena_format(arena, "%s/bin/java", home));
+    const char *default_profile = arena_format(arena, "%s/lib/classes.profile", vm_home);
+    VECTOR_PUSH(arena, &words, arena_format(arena, "%s/bin/java", vm_home));
     VECTOR_PUSH(arena, &words, arena_format(arena, "-%s", vm_variant_name()));
     for (size_t i = 0; i < COUNT_OF(fixed_options); i++)
         VECTOR_PUSH(arena, &words, fixed_options[i]);
     add_flag(arena, &words, "AssembleArchive", assembly->output);
     add_flag(arena, &words, "AOTCPULevel", flags.AOTCPULevel);
-    add_flag(arena, &words, "AssembleClassPath", property_get("java.class.path"));
+    /* Only a list needs it, and a class path from an @-file may be too long for a command line. */
+    if (assembly->class_lists[0] || assembly->class_lists[1])
+        add_flag(arena, &words, "AssembleClassPath", property_get("java.class.path"));
     add_flag(arena, &words, "AssembleFromProfile",
              access(default_profile, F_OK) == 0 ? default_profile : nullptr);
     add_flag(arena, &words, "AssembleFromProfile", assembly->profile);

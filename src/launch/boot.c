@@ -40,13 +40,13 @@ static const char *find_java_home(void)
     return path;
 }
 
-static void set_default_properties(const char *java_home)
+static void set_default_properties(void)
 {
     const char *library_path = getenv("LD_LIBRARY_PATH");
-    llvm_helper_path = arena_format(&arena, "%s/lib/reprise-llvm", java_home);
-    property_set("java.home", java_home);
+    llvm_helper_path = arena_format(&arena, "%s/lib/reprise-llvm", vm_home);
+    property_set("java.home", vm_home);
     property_set("java.class.path", "");
-    property_set("sun.boot.library.path", arena_format(&arena, "%s/lib", java_home));
+    property_set("sun.boot.library.path", arena_format(&arena, "%s/lib", vm_home));
     property_set("java.library.path",
                  arena_format(&arena, "%s%s/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",
                               library_path ? library_path : "", library_path ? ":" : ""));
@@ -135,7 +135,7 @@ static void start_metadata(void)
     if (IS_SANITIZED)
         pages_release((uint8_t *)HEAP_LOWEST, MODULE_IMAGE_ADDRESS + 2 * GIGABYTE - HEAP_LOWEST);
     metadata_initialize();
-    const char *complaint = image_open(property_get("java.home"));
+    const char *complaint = image_open(vm_home);
     if (!complaint)
         complaint = archives_start();
     if (complaint)
@@ -181,7 +181,8 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
     if (atomic_exchange(&was_created, true))
         return JNI_EEXIST;
     system_nanoseconds_since_start();
-    set_default_properties(find_java_home());
+    vm_home = find_java_home();
+    set_default_properties();
     if (!options_apply(arguments) || !jit_settle_flags())
         return JNI_EINVAL;
     vm_is_running = true;

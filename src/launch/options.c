@@ -2,7 +2,10 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/variant.h"
+#include "base/version.h"
 #include "base/warning.h"
+#include "jdk/assertions.h"
 #include "jdk/natives.h"
 #include "jdk/settings.h"
 #include "jvmti/agents.h"
@@ -108,10 +111,37 @@ static bool set_young_size(const Option *option, const char *value)
     return set_size(option, value, "NewSize") && set_size(option, value, "MaxNewSize");
 }
 
+/* Only the options for modules set these, alone or with a number after a dot. */
+static bool is_reserved_property(const char *key)
+{
+    static const char prefix[] = "jdk.module.";
+    static const char *const names[] = {
+        "addexports", "addmods", "addopens", "addreads",    "enable.native.access", "illegal.native.access",
+        "limitmods",  "patch",   "path",     "upgrade.path"
+    };
+    if (strncmp(key, prefix, strlen(prefix)) != 0)
+        return false;
+    key += strlen(prefix);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t length = strlen(names[i]);
+        if (strncmp(key, names[i], length) == 0 && (!key[length] || key[length] == '.'))
+            return true;
+    }
+    return false;
+}
+
+/* A program that starts another often passes on all its own properties, those of its VM included. */
 static bool define_property(const Option *, const char *text)
 {
     const char *equals = strchrnul(text, '=');
-    property_set(arena_copy_text(&arena, text, (size_t)(equals - text)), equals + (*equals == '='));
+    const char *key = arena_copy_text(&arena, text, (size_t)(equals - text));
+    const char *value = equals + (*equals == '=');
+    if (is_reserved_property(key))
+        warn_user("Ignoring -D%s, which is reserved for the options for modules", key);
+    else if (strcmp(key, "sun.boot.library.path") == 0)
+        property_set(key, arena_format(&arena, "%s:%s", property_get(key), value));
+    else
+        property_set(key, value);
     return true;
 }
 
@@ -176,6 +206,12 @@ static bool print_log_help(const Option *, const char *)
     exit(0);
 }
 
+static bool print_version(const Option *, const char *)
+{
+    printf("Reprise " REPRISE_VERSION " (%s), %s VM\n", reprise_commit, vm_variant_name());
+    exit(0);
+}
+
 static bool set_gc_log(const Option *, const char *path)
 {
     warn_user("-Xloggc is deprecated. Will use -Xlog:gc:%s instead.", path);
@@ -191,9 +227,9 @@ static bool skip_verification(const Option *, const char *)
     return true;
 }
 
-static bool accept_with_warning(const Option *option, const char *)
+static bool accept_with_warning(const Option *option, const char *value)
 {
-    warn_user("Ignoring option %s", option->prefix);
+    warn_user("Ignoring option %s%s", option->prefix, value);
     return true;
 }
 
@@ -253,6 +289,8 @@ static const Option options[] = {
     { "-Xverify:remote", set_flags, "-BytecodeVerificationLocal +BytecodeVerificationRemote", false },
     { "-Xverify:none", skip_verification, nullptr, false },
     { "-Xdebug", accept_with_warning, nullptr, false },
+    { "--illegal-access=", accept_with_warning, nullptr, true },
+    { "-Xinternalversion", print_version, nullptr, false },
     { "-Xmaxf", accept, nullptr, true },
     { "-Xminf", accept, nullptr, true },
     { "-Xshare:on", set_flags, "+UseSharedSpaces +RequireSharedSpaces", false },
@@ -289,7 +327,7 @@ static const Option options[] = {
     { "-enablesystemassertions", set_system_assertions, nullptr, false },
     { "-disablesystemassertions", set_system_assertions, nullptr, false },
     { "-verbose:module", accept, nullptr, false },
-    { "-Xnoclassgc", accept, nullptr, false },
+    { "-Xnoclassgc", set_flags, "-ClassUnloading", false },
     { "-javaagent:", add_java_agent, nullptr, true },
     { "-agentlib:", add_native_agent, "=", true },
     { "-agentpath:", add_native_agent, "=", true },
