@@ -1,13 +1,9 @@
 /*
  * monitor.c: the slow paths of monitors.
  *
- * A monitor has no structure of its own. Threads that wait for one are listed in a queue that the object's
- * identity hash picks, which it shares with other objects. A queue's lock is held only while RUNNING, so
- * the waiters' handles can be compared under it.
- *
- * Invariant: while a thread is queued to enter, either the header says CONTENDED, or another thread has been
- * woken that will set it again. So one release wakes one thread, and those that follow are fast until that
- * thread has had its turn.
+ * Invariant: while a thread is in line to enter, either the header says CONTENDED, or another thread has been
+ * woken from that line that will set it again. So one release wakes one thread of each line, and those that
+ * follow are fast until such a thread has had its turn.
  */
 #include "sync/monitor.h"
 
@@ -15,23 +11,14 @@
 #include "object/agent_events.h"
 #include "object/recorder.h"
 #include "object/upcalls.h"
-#include "sync/thread_sync.h"
+#include "sync/monitor_queue.h"
 #include "sync/virtual_thread.h"
 
-constexpr uint32_t QUEUE_COUNT = 1024;
 constexpr size_t FIRST_LOCK_LIST_SIZE = 16;
 
 /* About the cost of blocking and being woken. */
 constexpr uint32_t SPIN_LIMIT = 200;
 
-typedef struct {
-    alignas(64) Mutex lock;
-    ThreadSync *first;
-    ThreadSync *last;
-    uint32_t system_threads;
-} MonitorQueue;
-
-static MonitorQueue queues[QUEUE_COUNT];
 static Mutex spare_lock;
 static ThreadSync *first_spare;
 
@@ -79,38 +66,6 @@ void sync_detach_thread(Thread *thread)
     thread->sync = nullptr;
 }
 
-/* ---- Queues ---- */
-
-static MonitorQueue *queue_of(Thread *thread, Object *object)
-{
-    return &queues[(uint32_t)heap_identity_hash(thread, object) % QUEUE_COUNT];
-}
-
-static void queue_append(MonitorQueue *queue, ThreadSync *waiter, QueuePlace place)
-{
-    queue->system_threads += !waiter->virtual_thread.slot;
-    waiter->place = place;
-    waiter->next = nullptr;
-    waiter->previous = queue->last;
-    *(queue->last ? &queue->last->next : &queue->first) = waiter;
-    queue->last = waiter;
-}
-
-static void queue_remove(MonitorQueue *queue, ThreadSync *waiter)
-{
-    *(waiter->previous ? &waiter->previous->next : &queue->first) = waiter->next;
-    *(waiter->next ? &waiter->next->previous : &queue->last) = waiter->previous;
-    queue->system_threads -= !waiter->virtual_thread.slot;
-    waiter->place = QUEUED_NOWHERE;
-}
-
-static ThreadSync *queue_find(ThreadSync *waiter, const Object *object, QueuePlace place)
-{
-    while (waiter && (waiter->place != place || handle_get(waiter->monitor) != object))
-        waiter = waiter->next;
-    return waiter;
-}
-
 /* ---- The header's bits ---- */
 
 static bool acquire_by_spinning(Object *object, uint32_t bits)
@@ -132,11 +87,17 @@ static uint32_t acquiring_bits(const ThreadSync *waiter)
     return STATUS_LOCKED | (waiter->has_followers ? STATUS_CONTENDED : 0);
 }
 
+/* A virtual thread cannot have its turn while the carriers are all queued behind it, so they stand apart. */
+static QueuePlace place_to_enter(const ThreadSync *waiter)
+{
+    return waiter->virtual_thread.slot ? QUEUED_TO_ENTER_UNMOUNTED : QUEUED_TO_ENTER;
+}
+
 /* False if the monitor is free. */
 static bool queue_to_enter(Thread *thread, ThreadSync *waiter, Handle monitor)
 {
     Object *object = handle_get(monitor);
-    MonitorQueue *queue = queue_of(thread, object);
+    MonitorQueue *queue = monitor_queue_of(thread, object);
     HOLD(&queue->lock);
     uint32_t status = atomic_load(&object->status);
     do {
@@ -144,7 +105,7 @@ static bool queue_to_enter(Thread *thread, ThreadSync *waiter, Handle monitor)
             return false;
     } while (!atomic_compare_exchange_weak(&object->status, &status, status | STATUS_CONTENDED));
     waiter->monitor = monitor;
-    queue_append(queue, waiter, QUEUED_TO_ENTER);
+    monitor_queue_move(queue, waiter, place_to_enter(waiter));
     return true;
 }
 
@@ -203,36 +164,30 @@ static void acquire_and_record(Thread *thread, Handle monitor)
     record_entering(thread, thread->sync, start, handle_get(monitor));
 }
 
-/* A virtual thread's waiter may be freed as soon as it is out of the queue. */
-static void dequeue_successor(Thread *thread, MonitorQueue *queue, ThreadSync *successor,
-                              const Object *object)
+static void dequeue_successor(Thread *thread, MonitorQueue *queue, ThreadSync *successor)
 {
-    Object *virtual_thread = handle_get(successor->virtual_thread);
-    successor->has_followers = queue_find(successor->next, object, QUEUED_TO_ENTER) ||
-                               queue_find(queue->first, object, QUEUED_TO_ENTER) != successor;
+    successor->has_followers = !monitor_queue_is_alone(successor);
     if (RECORDS(JavaMonitorEnter))
         successor->releaser_id = recorder_thread_id(thread);
-    queue_remove(queue, successor);
-    if (virtual_thread)
-        virtual_thread_unblock(thread, virtual_thread);
+    monitor_queue_move(queue, successor, QUEUED_NOWHERE);
 }
 
-/* Returns a thread to wake. A virtual thread cannot have its turn while the carriers are all queued behind
- * it, so a system thread is woken as well. */
-static ThreadSync *release_to_successor(Thread *thread, Object *object)
+/* Returns a system thread to wake. */
+static ThreadSync *release_to_successors(Thread *thread, Object *object)
 {
-    MonitorQueue *queue = queue_of(thread, object);
+    MonitorQueue *queue = monitor_queue_of(thread, object);
     HOLD(&queue->lock);
     atomic_fetch_and(&object->status, ~(STATUS_LOCKED | STATUS_CONTENDED));
-    ThreadSync *successor = queue_find(queue->first, object, QUEUED_TO_ENTER);
-    if (successor && successor->virtual_thread.slot) {
-        dequeue_successor(thread, queue, successor, object);
-        successor = queue->system_threads ? queue_find(queue->first, object, QUEUED_TO_ENTER) : nullptr;
-        while (successor && successor->virtual_thread.slot)
-            successor = queue_find(successor->next, object, QUEUED_TO_ENTER);
+    ThreadSync *unmounted = monitor_queue_first(queue, object, QUEUED_TO_ENTER_UNMOUNTED);
+    if (unmounted) {
+        /* The waiter may be freed as soon as it is out of the queue. */
+        Object *virtual_thread = handle_get(unmounted->virtual_thread);
+        dequeue_successor(thread, queue, unmounted);
+        virtual_thread_unblock(thread, virtual_thread);
     }
+    ThreadSync *successor = monitor_queue_first(queue, object, QUEUED_TO_ENTER);
     if (successor)
-        dequeue_successor(thread, queue, successor, object);
+        dequeue_successor(thread, queue, successor);
     return successor;
 }
 
@@ -243,7 +198,7 @@ static void release(Thread *thread, Object *object)
         if (atomic_compare_exchange_weak(&object->status, &status, status & ~STATUS_LOCKED))
             return;
     }
-    ThreadSync *successor = release_to_successor(thread, object);
+    ThreadSync *successor = release_to_successors(thread, object);
     if (successor)
         sync_wake(successor);
 }
@@ -342,7 +297,7 @@ static void join_wait_set(MonitorQueue *queue, ThreadSync *sync, Handle object)
 {
     HOLD(&queue->lock);
     sync->monitor = object;
-    queue_append(queue, sync, QUEUED_IN_WAIT_SET);
+    monitor_queue_move(queue, sync, QUEUED_IN_WAIT_SET);
 }
 
 /* False if a notification came first. */
@@ -351,7 +306,7 @@ static bool leave_wait_set(MonitorQueue *queue, ThreadSync *sync)
     HOLD(&queue->lock);
     if (sync->place != QUEUED_IN_WAIT_SET)
         return false;
-    queue_remove(queue, sync);
+    monitor_queue_move(queue, sync, QUEUED_NOWHERE);
     return true;
 }
 
@@ -397,7 +352,7 @@ bool monitor_acquire_for_waiter(Thread *thread, ThreadSync *waiter)
 {
     Object *object = handle_get(waiter->monitor);
     if (waiter->place == QUEUED_IN_WAIT_SET)
-        leave_wait_set(queue_of(thread, object), waiter);
+        leave_wait_set(monitor_queue_of(thread, object), waiter);
     while (waiter->place == QUEUED_NOWHERE) {
         if (acquire_by_spinning(object, acquiring_bits(waiter)))
             return true;
@@ -436,7 +391,7 @@ static void wait_unmounted_unless_pinned(Thread *thread, Handle object, int64_t 
         return;
     waiter->timeout = milliseconds;
     virtual_thread_note_waiting(handle_get(waiter->virtual_thread), milliseconds);
-    join_wait_set(queue_of(thread, handle_get(object)), waiter, waiter->monitor);
+    join_wait_set(monitor_queue_of(thread, handle_get(object)), waiter, waiter->monitor);
     release(thread, handle_get(object));
     continuation_leave(thread);
 }
@@ -454,7 +409,7 @@ bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds)
         wait_unmounted_unless_pinned(thread, object, milliseconds);
     int64_t deadline = milliseconds ? deadline_after(milliseconds, 1000000) : NO_DEADLINE;
     ThreadSync *sync = thread->sync;
-    MonitorQueue *queue = queue_of(thread, handle_get(object));
+    MonitorQueue *queue = monitor_queue_of(thread, handle_get(object));
     int64_t start = RECORDER_START(JavaMonitorWait);
     join_wait_set(queue, sync, object);
     sync_set_activity(thread, milliseconds ? ACTIVITY_WAITING_TIMED : ACTIVITY_WAITING);
@@ -481,9 +436,9 @@ static void notify(Thread *thread, Object *object, bool notifies_all)
 {
     if (!require_owner(thread, object) || !(atomic_load(&object->status) >> STATUS_HASH_SHIFT))
         return;
-    MonitorQueue *queue = queue_of(thread, object);
+    MonitorQueue *queue = monitor_queue_of(thread, object);
     HOLD(&queue->lock);
-    ThreadSync *waiter = queue_find(queue->first, object, QUEUED_IN_WAIT_SET);
+    ThreadSync *waiter = monitor_queue_first(queue, object, QUEUED_IN_WAIT_SET);
     if (waiter)
         atomic_fetch_or(&object->status, STATUS_CONTENDED);
     while (waiter) {
@@ -494,8 +449,8 @@ static void notify(Thread *thread, Object *object, bool notifies_all)
             virtual_thread_note_notified(handle_get(waiter->virtual_thread));
         else
             sync_set_activity(waiter->thread, ACTIVITY_BLOCKED);
-        waiter->place = QUEUED_TO_ENTER;
-        waiter = notifies_all ? queue_find(waiter->next, object, QUEUED_IN_WAIT_SET) : nullptr;
+        monitor_queue_move(queue, waiter, place_to_enter(waiter));
+        waiter = notifies_all ? monitor_queue_first(queue, object, QUEUED_IN_WAIT_SET) : nullptr;
     }
 }
 

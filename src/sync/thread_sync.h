@@ -24,6 +24,7 @@ typedef enum : int32_t {
 typedef enum : uint8_t {
     QUEUED_NOWHERE,
     QUEUED_TO_ENTER,
+    QUEUED_TO_ENTER_UNMOUNTED,
     QUEUED_IN_WAIT_SET,
 } QueuePlace;
 
@@ -48,10 +49,11 @@ struct ThreadSync {
 
     /* Its place in a monitor's queue, guarded by that queue's lock. */
     _Atomic QueuePlace place;
-    bool has_followers; /* when it was woken, others were still queued to enter */
+    bool has_followers; /* when it was woken, others were still in its line */
     Handle monitor;
     ThreadSync *next;
     ThreadSync *previous;
+    ThreadSync *branches[2]; /* if it is first in its line */
 
     /* An unmounted virtual thread that waits for a monitor has a ThreadSync of its own, with no Thread and
      * with global handles. */
