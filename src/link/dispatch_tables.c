@@ -235,18 +235,28 @@ static SignatureIndex index_interface_methods(Arena *scratch, const Class *class
     return index_signatures(scratch, all.items, all.count);
 }
 
+/* Package-private methods can give one signature several slots, in any order. Null if it has none. */
+static Method *nearest_declaration(const SignatureIndex *virtuals, Signature signature)
+{
+    Method *nearest = nullptr;
+    for (uint32_t link = 0; (link = find_signature(virtuals, signature, link));) {
+        Method *method = virtuals->methods[link - 1];
+        if (!nearest || method->holder->head.depth > nearest->holder->head.depth)
+            nearest = method;
+    }
+    return nearest;
+}
+
 static Method *select_for_interface(Selection *selection, const Method *method)
 {
     Signature signature = signature_of(method);
-    uint32_t link = find_signature(&selection->virtuals, signature, 0);
-    if (link) {
-        Method *found = selection->virtuals.methods[link - 1];
+    Method *found = nearest_declaration(&selection->virtuals, signature);
+    if (found)
         return found->access & ACCESS_PUBLIC ? found : method_make_failing(selection->class, found);
-    }
     if (!selection->inherited.last)
         selection->inherited = index_interface_methods(selection->scratch, selection->class);
     selection->candidates.count = 0;
-    while ((link = find_signature(&selection->inherited, signature, link)))
+    for (uint32_t link = 0; (link = find_signature(&selection->inherited, signature, link));)
         VECTOR_PUSH(selection->scratch, &selection->candidates, selection->inherited.methods[link - 1]);
     InterfaceChoice choice = choose_among(&selection->candidates);
     return choice.is_conflict ? method_make_failing(selection->class, choice.method) : choice.method;
