@@ -171,11 +171,16 @@ void throw_constraint_violation(Thread *thread, const Loader *loader, const Clas
         loader_description(&scratch, loader), class_external_name(&scratch, class));
 }
 
-void constraints_forget_loader(Loader *loader)
+/* A ring can outlive the loader that brought its class into it. */
+void constraints_forget_dead(Loader *loader)
 {
     for (Party *party = loader->parties; party; party = party->next_of_loader) {
         if (party->class && class_group_is_dead(party->class->group))
             settle_ring(party, nullptr);
+    }
+    if (!class_group_is_dead(loader->group))
+        return;
+    for (Party *party = loader->parties; party; party = party->next_of_loader) {
         party->previous->next = party->next;
         party->next->previous = party->previous;
     }

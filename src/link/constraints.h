@@ -18,5 +18,5 @@ bool constraints_impose_on_overrides(Thread *thread, const Class *class);
 Class *constraints_record_class(Loader *loader, Class *class);
 void throw_constraint_violation(Thread *thread, const Loader *loader, const Class *class);
 
-/* In a pause, for a loader that is dead. */
-void constraints_forget_loader(Loader *loader);
+/* In the pause that unloads classes, for every loader. A dead one stops being a party. */
+void constraints_forget_dead(Loader *loader);

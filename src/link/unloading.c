@@ -65,8 +65,10 @@ void classes_forget_dead(void)
     recorder_forget_dead_classes();
     modules_forget_dead();
     for (const ClassGroup *group = newest_group; group; group = group->next) {
-        if (class_group_is_dead(group) && group->loader) {
-            constraints_forget_loader(group->loader);
+        if (!group->loader)
+            continue;
+        constraints_forget_dead(group->loader);
+        if (class_group_is_dead(group)) {
             symbol_map_release(&group->loader->classes);
             symbol_map_release(&group->loader->packages);
         }
