@@ -220,7 +220,6 @@ static bool visit_objects(InstalledCode *code, RootVisitor *visitor, bool (*is_y
 
 void code_visit_roots(RootVisitor *visitor, bool only_young, bool (*is_young)(const Object *))
 {
-
     CodeVector candidates = only_young ? code_with_young_objects : all_code;
     code_with_young_objects.count = 0;
     VECTOR_FOR_EACH (code, &candidates) {

@@ -166,7 +166,6 @@ void walker_visit_roots(const StackWalker *walker, RootVisitor *visitor)
 {
     FrameLink *frame = walker->at.frame;
     if (walker->kind == FRAME_COMPILED) {
-
         code_visit_frame(walker->code, &walker->at, visitor);
     } else if (walker->kind == FRAME_INTERPRETED) {
         MethodBody *body = frame_body(frame);

@@ -1,6 +1,7 @@
 /* constants.c: what ldc loads, and the static arguments of bootstrap methods. */
 #include "heap/heap.h"
 #include "heap/java_string.h"
+#include "link/failures.h"
 #include "link/loader.h"
 #include "link/method_handles.h"
 #include "link/resolve.h"

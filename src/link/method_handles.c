@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
 #include "heap/java_string.h"
+#include "link/failures.h"
 #include "link/loader.h"
 #include "link/resolve.h"
 #include "link/snapshot.h"
@@ -165,7 +166,7 @@ static Handle link_polymorphic_call(Thread *thread, Class *user, uint16_t index,
 
 /* Threads may race to link a call. The first outcome stands. */
 static void publish(Thread *thread, ClassGroup *group, LinkedCall *call, Method *adapter,
-                    const Object *appendix)
+                    const Object *appendix, Reference *failure)
 {
     HOLD(&lock);
     if (call->adapter || call->failure)
@@ -174,8 +175,8 @@ static void publish(Thread *thread, ClassGroup *group, LinkedCall *call, Method 
         call->appendix = appendix ? heap_new_root(thread, group, appendix) : nullptr;
         heap_keep_class(thread, group, adapter->holder);
         call->adapter = adapter;
-    } else if (!thread->is_speculating && exception_pending_is(thread, EXCEPTION_LINKAGE)) {
-        call->failure = heap_new_root(thread, group, reference_decode(thread->head.exception));
+    } else {
+        call->failure = failure;
     }
 }
 
@@ -214,17 +215,18 @@ bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)
     HANDLE_SCOPE(thread);
     LinkedCall *call = body_linked_call(body, bci);
     if (call->failure) {
-        thread->head.exception = *call->failure;
+        failure_throw_again(thread, call->failure);
         return false;
     }
     Handle appendix = {};
     Method *adapter = find_adapter(thread, body, bci, &appendix);
     if (adapter && !class_initialize(thread, adapter->holder))
         adapter = nullptr;
-    publish(thread, body->group, call, adapter, handle_get(appendix));
+    Reference *failure = adapter ? nullptr : failure_keep(thread, body->group);
+    publish(thread, body->group, call, adapter, handle_get(appendix), failure);
     if (call->adapter)
         thread_take_exception(thread);
-    else if (call->failure)
-        thread->head.exception = *call->failure;
+    else if (call->failure && call->failure != failure)
+        failure_throw_again(thread, call->failure);
     return call->adapter != nullptr;
 }

@@ -1,41 +1,12 @@
 /* resolve.c: references to classes, fields and methods. */
 #include "link/resolve.h"
 
-#include "heap/heap.h"
 #include "link/access.h"
 #include "link/constraints.h"
+#include "link/failures.h"
 #include "link/loader.h"
 #include "link/method_handles.h"
 #include "link/versions.h"
-
-typedef struct ResolutionFailure {
-    struct ResolutionFailure *next;
-    const Reference *error;
-    uint16_t index;
-} ResolutionFailure;
-
-void resolution_note_failure(Thread *thread, Class *user, uint16_t index)
-{
-    if (thread->is_speculating || !exception_pending_is(thread, EXCEPTION_LINKAGE))
-        return;
-    ResolutionFailure *failure = METADATA_NEW(&user->group->metadata, ResolutionFailure);
-    failure->error = heap_new_root(thread, user->group, reference_decode(thread->head.exception));
-    failure->index = index;
-    failure->next = user->failures;
-    while (!atomic_compare_exchange_weak(&user->failures, &failure->next, failure)) {
-    }
-}
-
-bool resolution_repeat_failure(Thread *thread, const Class *user, uint16_t index)
-{
-    for (const ResolutionFailure *failure = user->failures; failure; failure = failure->next) {
-        if (failure->index == index) {
-            thread->head.exception = *failure->error;
-            return true;
-        }
-    }
-    return false;
-}
 
 Class *resolve_class(Thread *thread, Class *user, uint16_t index)
 {

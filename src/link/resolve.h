@@ -79,10 +79,6 @@ Method *class_require_method(Thread *thread, const Class *class, const Symbol *n
 /* What invokespecial in `user` reaches, having named `named` and resolved to `method`. No safepoint. */
 Method *method_select_special(const Class *user, const Class *named, Method *method);
 
-/* Remembers that constant `index` failed with the pending exception, or throws that again. */
-void resolution_note_failure(Thread *thread, Class *user, uint16_t index);
-bool resolution_repeat_failure(Thread *thread, const Class *user, uint16_t index);
-
 typedef struct {
     const Symbol *name;
     const Symbol *descriptor;
