@@ -12,15 +12,27 @@
 #include "object/agent_events.h"
 #include "object/recorder.h"
 
+typedef struct InitializationFailure {
+    Reference *exception;
+    const char *thread_name;
+} InitializationFailure;
+
 static Mutex lock;
 static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
 
-static void wait_for_claim(Thread *thread, const Class *class)
+/* Whether the step that starts at `state` has yet to end. */
+static bool is_unfinished(const Class *class, ClassState state)
+{
+    return class->head.state == state || (state == CLASS_LINKED && class->head.state == CLASS_INITIALIZING);
+}
+
+/* Only until the class has got past `state`: whoever linked it may at once go on to initialize it. */
+static void wait_for_claim(Thread *thread, const Class *class, ClassState state)
 {
     thread_become_safe(thread);
     {
         HOLD(&lock);
-        while (class->initializer)
+        while (class->initializer && is_unfinished(class, state))
             pthread_cond_wait(&claim_ended, &lock);
     }
     thread_become_running(thread);
@@ -29,10 +41,9 @@ static void wait_for_claim(Thread *thread, const Class *class)
 /* False if the class has got past `state`, or this thread is taking it further. */
 static bool claim(Thread *thread, Class *class, ClassState state)
 {
-    for (;; wait_for_claim(thread, class)) {
+    for (;; wait_for_claim(thread, class, state)) {
         HOLD(&lock);
-        bool is_awaited = state == CLASS_LINKED && class->head.state == CLASS_INITIALIZING;
-        if (class->initializer == thread || (class->head.state != state && !is_awaited))
+        if (class->initializer == thread || !is_unfinished(class, state))
             return false;
         if (!class->initializer) {
             class->initializer = thread;
@@ -155,11 +166,24 @@ static bool run_initializer(Thread *thread, Class *class)
     return !thread_has_exception(thread);
 }
 
+static const char *keep_thread_name(const Thread *thread, MetadataArena *metadata)
+{
+    static KnownField name_field = KNOWN_FIELD("java/lang/Thread", "name");
+    SCRATCH_ARENA(scratch);
+    const Object *java_thread = reference_decode(thread->head.current_thread);
+    const Object *name = java_thread ? object_load(java_thread, known_offset(&name_field)) : nullptr;
+    const char *text = name ? string_to_text(&scratch, name) : "";
+    return metadata_copy(metadata, text, strlen(text) + 1);
+}
+
 static void fail(Thread *thread, Class *class)
 {
     static KnownClass wrapper = KNOWN_CLASS("java/lang/ExceptionInInitializerError");
     const Object *exception = reference_decode(thread->head.exception);
-    class->initialization_failure = heap_new_root(thread, class->group, exception);
+    InitializationFailure *failure = METADATA_NEW(&class->group->metadata, InitializationFailure);
+    failure->exception = heap_new_root(thread, class->group, exception);
+    failure->thread_name = keep_thread_name(thread, &class->group->metadata);
+    class->initialization_failure = failure;
     end_claim(class, CLASS_FAILED);
     if (!object_is_instance(exception, core.error))
         throw_wrapping(thread, &wrapper);
@@ -170,9 +194,10 @@ static void refuse_failed_class(Thread *thread, const Class *class)
 {
     HANDLE_SCOPE(thread);
     SCRATCH_ARENA(scratch);
-    throw_new(thread, EXCEPTION_INITIALIZER, "Exception %s",
-              exception_description(&scratch, reference_decode(*class->initialization_failure)));
-    exception_copy_stack_trace(thread, (Handle){ class->initialization_failure });
+    const InitializationFailure *failure = class->initialization_failure;
+    throw_new(thread, EXCEPTION_INITIALIZER, "Exception %s [in thread \"%s\"]",
+              exception_description(&scratch, reference_decode(*failure->exception)), failure->thread_name);
+    exception_copy_stack_trace(thread, (Handle){ failure->exception });
     Handle cause = handle_new(thread, thread_take_exception(thread));
     throw_new(thread, EXCEPTION_NO_CLASS_DEFINITION, "Could not initialize class %s",
               class_external_name(&scratch, class));

@@ -197,7 +197,7 @@ struct Class {
     struct ResolutionFailure *_Atomic failures;
     Class *_Atomic nest_host; /* null until asked for */
     Thread *initializer;
-    Reference *initialization_failure;
+    const struct InitializationFailure *initialization_failure;
     Class *next_loaded;
     ClassHistory *_Atomic history; /* null unless there are agents */
     MemberIndex *method_index;     /* these two are null unless there are very many */
