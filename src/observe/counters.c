@@ -252,7 +252,7 @@ static void create_file(int folder)
     file->is_ready = true;
 }
 
-void counters_publish(void)
+static void publish(void)
 {
     int folder = flags.UsePerfData && !flags.PerfDisableSharedMem ? open_folder() : -1;
     if (folder < 0)
@@ -260,6 +260,12 @@ void counters_publish(void)
     create_file(folder);
     remove_stale_files(folder);
     close(folder);
+}
+
+void counters_publish(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, publish);
 }
 
 void counters_remove(void)

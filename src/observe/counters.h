@@ -3,7 +3,7 @@
 
 #include "heap/heap.h"
 
-/* Any thread may call it, once the VM has started. */
+/* Any thread may call it, once the VM has started. The first call makes the file. */
 void counters_publish(void);
 void counters_remove(void);
 
