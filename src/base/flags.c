@@ -188,8 +188,9 @@ FlagVerdict flags_apply(const char *setting)
 /* The VM reads these each time it needs them. */
 static bool is_manageable(const char *name)
 {
-    static const char *const names[] = { "HeapDumpOnOutOfMemoryError", "HeapDumpPath", "MinHeapFreeRatio",
-                                         "MaxHeapFreeRatio", "ShowCodeDetailsInExceptionMessages" };
+    static const char *const names[] = { "HeapDumpOnOutOfMemoryError", "HeapDumpPath",
+                                         "HeapDumpGzipLevel",          "MinHeapFreeRatio",
+                                         "MaxHeapFreeRatio",           "ShowCodeDetailsInExceptionMessages" };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(names[i], name) == 0)
             return true;

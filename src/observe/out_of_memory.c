@@ -10,16 +10,26 @@
 
 constexpr int OUT_OF_MEMORY_STATUS = 3;
 
+/* A level that is out of range must not cost the dump. */
+static int32_t gzip_level(void)
+{
+    constexpr int32_t HIGHEST = 9;
+    if (flags.HeapDumpGzipLevel <= 0)
+        return 0;
+    return flags.HeapDumpGzipLevel < HIGHEST ? (int32_t)flags.HeapDumpGzipLevel : HIGHEST;
+}
+
 static void dump_heap(Thread *thread)
 {
     SCRATCH_ARENA(scratch);
-    const char *name = system_expand_path(&scratch, "java_pid%p.hprof");
+    int32_t level = gzip_level();
+    const char *name = system_expand_path(&scratch, level ? "java_pid%p.hprof.gz" : "java_pid%p.hprof");
     const char *path = flags.HeapDumpPath ? system_expand_path(&scratch, flags.HeapDumpPath) : name;
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         path = arena_format(&scratch, "%s/%s", path, name);
     printf("Dumping heap to %s ...\n", path);
-    int error = heap_dump_write(thread, path, (HeapDumpOptions){});
+    int error = heap_dump_write(thread, path, (HeapDumpOptions){ .gzip_level = level });
     if (error)
         printf("Unable to create %s: %s\n", path, strerror(error));
     else

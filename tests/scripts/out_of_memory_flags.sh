@@ -65,3 +65,8 @@ expect 137 "Executing" "$java" -Xmx8m "-XX:OnOutOfMemoryError=kill -9 %p" Fill
 mkdir dumps
 expect 1 "Heap dump file created" "$java" -Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dumps Fill
 expect 0 "closed=true full=true" "$java" ReadDump dumps/java_pid*.hprof
+mkdir compressed
+expect 1 "Heap dump file created" "$java" -Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=compressed \
+    -XX:HeapDumpGzipLevel=1 Fill
+gunzip compressed/java_pid*.hprof.gz
+expect 0 "closed=true full=true" "$java" ReadDump compressed/java_pid*.hprof
