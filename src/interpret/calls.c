@@ -304,25 +304,10 @@ HANDLER(FORWARD)
     GO_TO(call_in_place);
 }
 
-static void throw_abstract(Thread *thread, const Method *method, const Class *receiver)
-{
-    SCRATCH_ARENA(scratch);
-    const char *name = method_external_name(&scratch, method->holder, method->name, method->descriptor);
-    if (method->attributes)
-        throw_new(thread, EXCEPTION_ABSTRACT_METHOD,
-                  "Receiver class %s does not define or inherit an implementation of the resolved method %s.",
-                  class_external_name(&scratch, receiver), name);
-    else if (method->access & ACCESS_PUBLIC)
-        throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "Conflicting default methods: %s and another",
-                  name);
-    else
-        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "%s", name);
-}
-
 HANDLER(THROW_ABSTRACT)
 {
     SAVE();
     frame_pop(&thread->head.top);
-    throw_abstract(thread, body->method, object_class(slot_object(*frame_local(fp, 0))));
+    throw_failing_call(thread, body->method, object_class(slot_object(*frame_local(fp, 0))));
     GO_TO(resume);
 }

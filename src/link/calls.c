@@ -1,4 +1,5 @@
 /* calls.c: what an invoke instruction calls, and how. */
+#include "classfile/descriptor.h"
 #include "link/method_handles.h"
 #include "link/resolve.h"
 
@@ -17,6 +18,27 @@ Method *method_select_special(const Class *user, const Class *named, Method *met
         class_choose_interface_method(start, method->name, method->descriptor).is_conflict)
         return method_make_failing(user, selected);
     return selected;
+}
+
+void throw_failing_call(Thread *thread, const Method *method, const Class *receiver)
+{
+    SCRATCH_ARENA(scratch);
+    const char *descriptor = method->descriptor->text;
+    const char *name = method_external_name(&scratch, method->holder, method->name, method->descriptor);
+    if (method->attributes)
+        throw_new(thread, EXCEPTION_ABSTRACT_METHOD,
+                  "Receiver class %s does not define or inherit an implementation of the resolved method "
+                  "'abstract %s %s(%s)' of %s %s.",
+                  class_external_name(&scratch, receiver),
+                  type_external_name(&scratch, descriptor_result(descriptor)), method->name->text,
+                  parameters_external_name(&scratch, descriptor),
+                  class_is_interface(method->holder) ? "interface" : "abstract class",
+                  class_external_name(&scratch, method->holder));
+    else if (method->access & ACCESS_PUBLIC)
+        throw_new(thread, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, "Conflicting default methods: %s and another",
+                  name);
+    else
+        throw_new(thread, EXCEPTION_ILLEGAL_ACCESS, "%s", name);
 }
 
 static ResolvedCall linked_call(const MethodBody *body, uint32_t bci)

@@ -44,7 +44,7 @@ static Handle type_object(Thread *thread, Class *user, const Symbol *descriptor)
 {
     if (descriptor->text[0] == '(')
         return method_type_for(thread, user, descriptor);
-    return class_mirror_handle(loader_load_type(thread, user->loader, descriptor->text));
+    return class_mirror_handle(accessible_type(thread, user, descriptor->text));
 }
 
 static Handle static_argument(Thread *thread, Class *user, uint16_t index)

@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
 #include "heap/java_string.h"
+#include "link/access.h"
 #include "link/failures.h"
 #include "link/loader.h"
 #include "link/resolve.h"
@@ -109,6 +110,12 @@ Method *method_handle_target(const Object *method_handle)
         object_load(object_load(method_handle, known_offset(&form)), known_offset(&entry)));
 }
 
+Class *accessible_type(Thread *thread, const Class *user, const char *descriptor)
+{
+    Class *class = loader_load_type(thread, user->loader, descriptor);
+    return class && access_check_class(thread, user, class) ? class : nullptr;
+}
+
 Handle method_type_for(Thread *thread, Class *user, const Symbol *descriptor)
 {
     static KnownMethod find =
@@ -120,12 +127,12 @@ Handle method_type_for(Thread *thread, Class *user, const Symbol *descriptor)
     Handle parameters = handle_new(thread, heap_new_array(thread, class_array_of(thread, core.class), count));
     const char *type = descriptor->text + 1;
     for (int32_t i = 0; parameters.slot && i < count; i++, type = descriptor_skip_type(type)) {
-        const Class *class = loader_load_type(thread, user->loader, type);
+        const Class *class = accessible_type(thread, user, type);
         if (!class)
             return (Handle){};
         heap_store_element(thread, handle_get(parameters), i, class_mirror(class));
     }
-    const Class *result = parameters.slot ? loader_load_type(thread, user->loader, type + 1) : nullptr;
+    const Class *result = parameters.slot ? accessible_type(thread, user, type + 1) : nullptr;
     if (!result)
         return (Handle){};
     return java_call(thread, known_method(thread, &find),

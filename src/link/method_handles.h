@@ -28,3 +28,6 @@ bool bootstrap_prepare(Thread *thread, Class *user, uint16_t index, Value values
 
 /* For a dynamic constant: the bootstrap method's constant, a count, and that many arguments' constants. */
 const uint8_t *bootstrap_row(const Class *user, uint16_t index);
+
+/* The class of the type that starts at `descriptor`. Null, with an exception, unless `user` may access it. */
+Class *accessible_type(Thread *thread, const Class *user, const char *descriptor);

@@ -68,6 +68,9 @@ InterfaceChoice class_choose_interface_method(const Class *class, const Symbol *
  * otherwise IncompatibleClassChangeError for conflicting defaults. */
 Method *method_make_failing(const Class *owner, const Method *model);
 
+/* What a call throws that has selected such a copy, or a method that was declared abstract. */
+void throw_failing_call(Thread *thread, const Method *method, const Class *receiver);
+
 /* Sets what follows from the descriptor and the access flags, and the entry. */
 void method_complete(Method *method);
 
