@@ -8,6 +8,7 @@ static struct {
     Mutex lock;
     pthread_cond_t thread_ended;
     ThreadLibrary *newest;
+    const ThreadLibrary *last_found;
     uint32_t holding_vm_open;
     ThreadCounts counts;
 } registry;
@@ -40,6 +41,7 @@ void thread_registry_remove(Thread *thread)
     *(entry->previous ? &entry->previous->next : &registry.newest) = entry->next;
     if (entry->next)
         entry->next->previous = entry->previous;
+    registry.last_found = nullptr;
     registry.counts.live--;
     registry.counts.daemons -= thread->is_daemon;
     registry.holding_vm_open -= entry->holds_vm_open;
@@ -99,12 +101,28 @@ static int64_t cpu_time(const Thread *subject, bool is_user_only)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+static bool has_id(const ThreadLibrary *entry, int64_t id)
+{
+    return entry && java_thread_id(handle_get(entry->object)) == id;
+}
+
+/* Monitoring asks about all the threads in turn, so the search spreads out from the last one found. */
+static const ThreadLibrary *find_by_id(int64_t id)
+{
+    const ThreadLibrary *older = registry.last_found ? registry.last_found : registry.newest;
+    const ThreadLibrary *newer = older;
+    while ((older || newer) && !has_id(older, id) && !has_id(newer, id)) {
+        older = older ? older->next : nullptr;
+        newer = newer ? newer->previous : nullptr;
+    }
+    registry.last_found = has_id(older, id) ? older : newer;
+    return registry.last_found;
+}
+
 int64_t library_thread_usage(int64_t id, UsageKind kind)
 {
     HOLD(&registry.lock);
-    const ThreadLibrary *entry = registry.newest;
-    while (entry && java_thread_id(handle_get(entry->object)) != id)
-        entry = entry->next;
+    const ThreadLibrary *entry = find_by_id(id);
     if (!entry || !entry->system_id)
         return entry ? 0 : -1;
     const Thread *subject = sync_of(handle_get(entry->object))->thread;
