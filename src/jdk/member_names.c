@@ -1,5 +1,6 @@
 #include "jdk/member_names.h"
 
+#include "code/stack_walker.h"
 #include "jdk/given_names.h"
 #include "jdk/reflection.h"
 #include "jdk/support.h"
@@ -256,12 +257,15 @@ BUILTINS(method_handle_builtins, "java/lang/invoke/MethodHandleNatives",
          { "setCallSiteTargetVolatile", nullptr, set_call_site_target },
          { "getNamedCon", nullptr, builtin_zero });
 
-/* Only a call through JNI reaches the declared method. */
+/* Only reflection and JNI reach a signature-polymorphic method as it is declared. */
 static Slot refuse_reflective_call(Thread *thread, Arguments)
 {
-    throw_new(thread, EXCEPTION_UNSUPPORTED_OPERATION, "cannot reflectively invoke MethodHandle");
+    const Method *method = frame_body(thread->head.top.frame)->method;
+    throw_new(thread, EXCEPTION_UNSUPPORTED_OPERATION, "%s.%s cannot be invoked reflectively",
+              strrchr(method->holder->name->text, '/') + 1, method->name->text);
     return RESULT_VOID;
 }
 
+BUILTINS(access_mode_builtins, "java/lang/invoke/VarHandle", { nullptr, nullptr, refuse_reflective_call });
 BUILTINS(polymorphic_builtins, "java/lang/invoke/MethodHandle", { "invoke", nullptr, refuse_reflective_call },
          { "invokeExact", nullptr, refuse_reflective_call });

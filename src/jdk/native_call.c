@@ -24,7 +24,7 @@ static BuiltinFunction find_builtin(const Method *method)
             continue;
         has_table = true;
         for (const Builtin *builtin = table->builtins; builtin != table->builtins + table->count; builtin++) {
-            if (symbol_is(method->name, builtin->name) &&
+            if ((!builtin->name || symbol_is(method->name, builtin->name)) &&
                 (!builtin->descriptor || symbol_is(method->descriptor, builtin->descriptor)))
                 return builtin->function;
         }

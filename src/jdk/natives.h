@@ -56,7 +56,7 @@ static inline Slot result_object(const Object *object)
 typedef Slot (*BuiltinFunction)(Thread *thread, Arguments arguments);
 
 typedef struct {
-    const char *name;
+    const char *name;       /* null matches every native method of the class */
     const char *descriptor; /* null matches every overload */
     BuiltinFunction function;
 } Builtin;
