@@ -30,11 +30,12 @@ static void record_from_current(Arena *arena, StackWalker *walker, uint32_t dept
     const ClassGroup *last_kept = nullptr;
     do {
         const Method *method = walker->position.method;
-        if (!method_is_hidden(method))
+        bool is_hidden = method_is_hidden(method) && !flags.ShowHiddenFrames;
+        if (!is_hidden)
             VECTOR_PUSH(
                 arena, trace,
                 (TraceEntry){ method_narrow(method), (uint16_t)walker->position.bci, follows_hidden });
-        follows_hidden = method_is_hidden(method);
+        follows_hidden = is_hidden;
         if (method->holder->keeper.bits && !follows_hidden && method->holder->group != last_kept) {
             last_kept = method->holder->group;
             handle_new(current_thread, reference_decode(method->holder->keeper));
@@ -86,7 +87,7 @@ void throwable_fill_in_stack_trace(Thread *thread, Handle throwable)
     TraceEntry usual[USUAL_DEPTH];
     Trace trace = { .items = usual, .capacity = USUAL_DEPTH };
     StackWalker walker = walker_start(&thread->head.top);
-    bool has_frame = walker_next_method(&walker);
+    bool has_frame = flags.StackTraceInThrowable && walker_next_method(&walker);
     while (has_frame && is_making(walker.position.method, object_class(handle_get(throwable))))
         has_frame = walker_next_method(&walker);
     if (has_frame)

@@ -40,8 +40,7 @@ static const char *start(Arena *arena, Agent *agent, const char *entry_name, jin
 {
     const char *file = agent->is_path ? agent->name : arena_format(arena, "lib%s.so", agent->name);
     if (!agent->is_path)
-        agent->library =
-            dlopen(arena_format(arena, "%s/%s", property_get("sun.boot.library.path"), file), RTLD_LAZY);
+        agent->library = dlopen(arena_format(arena, "%s/lib/%s", vm_home, file), RTLD_LAZY);
     if (!agent->library)
         agent->library = dlopen(file, RTLD_LAZY);
     if (!agent->library)

@@ -10,6 +10,7 @@
 #include "link/constraints.h"
 #include "link/modules.h"
 #include "link/resolve.h"
+#include "link/shortcuts.h"
 #include "link/versions.h"
 #include "object/member_index.h"
 #include "object/packed_file.h"
@@ -82,6 +83,18 @@ static ClassGroup *choose_group(Thread *thread, const Definition *definition)
     return group;
 }
 
+/* The library checks this only when it is told the name. Much of the VM knows these classes by name alone. */
+static bool check_package(const Definer *definer, const Symbol *name)
+{
+    const Loader *loader = definer->definition->loader;
+    if (loader == boot_loader || loader == platform_loader ||
+        strncmp(name->text, "java/", strlen("java/")) != 0)
+        return true;
+    throw_new(definer->thread, EXCEPTION_SECURITY, "Prohibited package name: %s",
+              symbol_dotted(definer->scratch, package_name_of(name)));
+    return false;
+}
+
 static bool choose_name(Definer *definer)
 {
     const Definition *definition = definer->definition;
@@ -96,6 +109,8 @@ static bool choose_name(Definer *definer)
                   definition->name->text, name->text);
         return false;
     }
+    if (!check_package(definer, name))
+        return false;
     Class *draft = &definer->draft;
     draft->name = name;
     draft->loader = definition->loader;

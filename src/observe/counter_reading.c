@@ -80,10 +80,10 @@ static Slot attach(Thread *thread, Arguments arguments)
         throw_new(thread, EXCEPTION_ILLEGAL_ARGUMENT, "Process %d has no counters that can be read", process);
         return RESULT_VOID;
     }
-    Handle buffer = new_direct_buffer(thread, mapping.start, (int64_t)mapping.size);
-    if (!buffer.slot)
+    Object *buffer = new_direct_buffer(thread, mapping.start, (int64_t)mapping.size);
+    if (!buffer)
         munmap(mapping.start, mapping.size);
-    return result_object(handle_get(buffer));
+    return result_object(buffer);
 }
 
 static Slot detach(Thread *, Arguments arguments)

@@ -27,8 +27,7 @@ struct Compressor {
 
 static Compressor *new_compressor(Arena *arena, int32_t level)
 {
-    void *library =
-        dlopen(arena_format(arena, "%s/libzip.so", property_get("sun.boot.library.path")), RTLD_LAZY);
+    void *library = dlopen(arena_format(arena, "%s/lib/libzip.so", vm_home), RTLD_LAZY);
     if (!library)
         return nullptr;
     SizeFunction find_sizes = (SizeFunction)dlsym(library, "ZIP_GZip_InitParams");

@@ -1,7 +1,9 @@
 #include "link/spin/spinner.h"
+#include "link/method_handles.h"
 
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
+#include "link/method_handles.h"
 
 constexpr uint32_t CLASS_FILE_MAGIC = 0xCAFEBABE;
 
@@ -10,13 +12,13 @@ bool signature_load(Thread *thread, const Class *viewer, const Symbol *descripto
     const char *type = descriptor->text + 1;
     signature->count = signature->slots = 0;
     for (; *type != ')'; type = descriptor_skip_type(type)) {
-        Class *class = loader_load_type(thread, viewer->loader, type);
+        Class *class = accessible_type(thread, viewer, type);
         signature->slots += kind_slots(kind_of_letter(*type));
         if (!class || signature->slots > SPUN_PARAMETER_LIMIT)
             return false;
         signature->parameters[signature->count++] = class;
     }
-    signature->result = loader_load_type(thread, viewer->loader, type + 1);
+    signature->result = accessible_type(thread, viewer, type + 1);
     return signature->result;
 }
 

@@ -97,7 +97,8 @@ static void print_own_command(const Crash *crash)
 void crash_print_advice(const Crash *crash)
 {
     Arena *arena = crash->arena;
-    const char *tool = system_shell_word(arena, arena_format(arena, "%s/bin/reprise", property("java.home")));
+    const char *tool =
+        system_shell_word(arena, arena_format(arena, "%s/bin/reprise", vm_home ? vm_home : "JAVA_HOME"));
     if (crash->replay_path)
         fprintf(crash->output, "# Compiler replay data is saved as:\n# %s\n#\n", crash->replay_path);
     if (crash->replay_path)
