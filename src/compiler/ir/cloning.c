@@ -4,6 +4,8 @@
  */
 #include "compiler/ir/cloning.h"
 
+#include "compiler/ir/builder.h"
+
 typedef struct Meeting {
     struct Meeting *next;
     const Node *original;
@@ -147,9 +149,24 @@ static Node *value_here(void *context, Node *node)
     return is_original(cloner, node->block) ? value_at_end(cloner, cloner->block, node) : node;
 }
 
+/* The tests behind these facts are now of a phi, and the original may yet prove narrower than its copy. */
+static void forget_facts_about_originals(const Cloner *cloner, const NodeVector *nodes)
+{
+    VECTOR_FOR_EACH (node, nodes) {
+        for (Fact **link = &(*node)->facts; *link;) {
+            if (is_original(cloner, (*link)->other->block))
+                *link = (*link)->next;
+            else
+                link = &(*link)->next;
+        }
+    }
+}
+
 static void repair_block(Cloner *cloner, Block *block)
 {
     cloner->block = block;
+    forget_facts_about_originals(cloner, &block->phis);
+    forget_facts_about_originals(cloner, &block->nodes);
     map_nodes(cloner, &block->nodes, value_here);
     block->entry_state = state_map(cloner->clone.graph, block->entry_state, value_here, cloner);
     if (block_terminator(block)->op != IR_JUMP)
