@@ -115,6 +115,7 @@ static Node *identity_of_box(Escape *escape, const Node *box, Node *stranger)
     Node *safe_index = emit_select(escape, index, length, index, graph_constant(graph, type, 0));
     Node *cached = NODE(graph, IR_LOAD, TYPE_REFERENCE, cache, safe_index);
     cached->kind = KIND_REFERENCE;
+    cached->flags = NODE_PINNED; /* the tests that come before it may decide the select */
     cached->constant = array_base_offset(KIND_REFERENCE);
     cached->shift = (uint8_t)__builtin_ctz(kind_size(KIND_REFERENCE));
     return emit_select(escape, index, length, escape_emit(escape, cached), stranger ? stranger : cache);
