@@ -191,7 +191,7 @@ static bool collect_young(CollectionCause cause, int64_t start)
         start_marking(cause);
     int64_t working_start = system_thread_nanoseconds();
     ScavengeResult result = scavenge(cause == CAUSE_IDLE ? 0 : sizing_survivor_regions());
-    collector.survivor_bytes = result.survivor_bytes;
+    collector.survivor_bytes = result.survivor_bytes + result.large_survivor_bytes;
     collector.copied_bytes = result.survivor_bytes + result.promoted_bytes;
     int64_t pause_time = system_nanoseconds_since_start() - start;
     int64_t working_time = system_thread_nanoseconds() - working_start;

@@ -150,6 +150,7 @@ static void keep_large(Evacuator *self, Object *object, size_t size)
     if (class->head.shape == SHAPE_PRIMITIVE_ARRAY && !(object->status & STATUS_SURVIVOR)) {
         status_set_in_pause(object, STATUS_SURVIVOR, 0);
         region_set_generation(region_of(object), GENERATION_YOUNG);
+        self->result.large_survivor_bytes += size;
         return;
     }
     status_set_in_pause(object, STATUS_UNLOGGED, STATUS_SURVIVOR);

@@ -120,6 +120,7 @@ static void release_condemned(void)
 static void gather_result(Evacuator *worker, ScavengeResult *total)
 {
     total->survivor_bytes += worker->result.survivor_bytes - extent_size(worker->survivors);
+    total->large_survivor_bytes += worker->result.large_survivor_bytes;
     total->promoted_bytes += worker->result.promoted_bytes + old_allocator_settle(worker->old);
     total->resurvived_bytes += worker->result.resurvived_bytes;
     worker->result = (ScavengeResult){};

@@ -4,7 +4,8 @@
 #include "heap/regions.h"
 
 typedef struct {
-    size_t survivor_bytes; /* that stay young */
+    size_t survivor_bytes;       /* that stay young */
+    size_t large_survivor_bytes; /* that stay young too, but were not copied */
     size_t promoted_bytes;
     size_t resurvived_bytes; /* of those promoted, the ones that were survivors before */
 } ScavengeResult;
