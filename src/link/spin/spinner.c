@@ -1,5 +1,4 @@
 #include "link/spin/spinner.h"
-#include "link/method_handles.h"
 
 #include "classfile/descriptor.h"
 #include "heap/heap.h"

@@ -45,8 +45,8 @@ typedef struct {
     uint32_t slots;
 } Signature;
 
-/* As `viewer`'s loader sees them. False, perhaps with an exception, if one is absent or there are
- * too many. */
+/* As `viewer`'s loader sees them. False, perhaps with an exception, if one is absent or inaccessible, or
+ * there are too many. */
 bool signature_load(Thread *thread, const Class *viewer, const Symbol *descriptor, Signature *signature);
 
 /* The index of a static argument, or 0 if there is none there with this tag. */
