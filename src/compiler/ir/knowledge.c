@@ -289,6 +289,15 @@ Range knowledge_range(const Block *block, const Node *node)
     return range_at_depth(block, node, 2);
 }
 
+/* Hoisting must see each test that vouches for an array's elements, so only tests of classes do. */
+static ObjectType type_of_equal(Graph *graph, const Node *other)
+{
+    ObjectType type = other->object;
+    bool has_elements =
+        type.class.index && oracle_class(graph->oracle, type.class)->shape == SHAPE_REFERENCE_ARRAY;
+    return has_elements ? (ObjectType){ .is_non_null = type.is_non_null } : type;
+}
+
 ObjectType knowledge_type(Graph *graph, const Block *block, const Node *node)
 {
     ObjectType type = node->object;
@@ -298,7 +307,7 @@ ObjectType knowledge_type(Graph *graph, const Block *block, const Node *node)
             continue;
         if (!fact->is_about_class) {
             if (fact->relation == WHEN_EQUAL && !node_equals(fact->other, 0))
-                type = object_type_meet(graph, type, fact->other->object);
+                type = object_type_meet(graph, type, type_of_equal(graph, fact->other));
             type.is_non_null |= fact->relation == WHEN_NOT_EQUAL && node_equals(fact->other, 0);
         } else if (fact->relation == WHEN_EQUAL || fact->relation == WHEN_SUBTYPE) {
             type = object_type_meet(

@@ -8,7 +8,8 @@ typedef struct {
     Builder builder;
     Loop *loop;
     Block *preheader;
-    uint32_t tested; /* the mark of the references that some test left in the loop is about */
+    uint32_t tested;         /* the mark of the references that some test left in the loop is about */
+    BlockVector array_tests; /* where such a test may show the class of an array that is invariant */
     bool may_unswitch;
     const Node *invariant_branch; /* which the loop is about to be unswitched on */
     CountedLoop counted;

@@ -54,11 +54,49 @@ static Node *subject_of(Node *value)
     return value;
 }
 
-static void note_tested(const Hoister *hoister, Node *value)
+static bool is_class_of_instance(const Hoister *hoister, const Block *block, const Node *value)
 {
-    Node *subject = subject_of(value);
-    if (subject->type == TYPE_REFERENCE)
-        subject->mark = hoister->tested;
+    if (value->op != IR_CLASS_OF)
+        return false;
+    ClassId class = knowledge_type(hoister->graph, block, value->inputs[0]).class;
+    const ClassInfo *info = class.index ? oracle_class(hoister->graph->oracle, class) : nullptr;
+    return info && info->shape == SHAPE_INSTANCE && !info->is_secondary && info->super.index;
+}
+
+/* The class of an array that the code itself makes may be any value, not only an IR_CLASS_OF. */
+static bool may_test_invariant_array(const Hoister *hoister, const Block *block, Test test)
+{
+    bool is_left_invariant = loop_is_invariant(hoister->loop, subject_of(test.left));
+    if (test.right->op == IR_CLASS)
+        return is_left_invariant &&
+               oracle_class(hoister->graph->oracle, node_class(test.right))->shape == SHAPE_REFERENCE_ARRAY;
+    return !relation_is_subtype_test(test.relation) &&
+           (test.left->op == IR_CLASS_OF || test.right->op == IR_CLASS_OF) &&
+           (is_left_invariant || loop_is_invariant(hoister->loop, subject_of(test.right))) &&
+           !is_class_of_instance(hoister, block, test.left) &&
+           !is_class_of_instance(hoister, block, test.right);
+}
+
+static void note_test(Hoister *hoister, const Node *test)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        Node *subject = subject_of(test->inputs[i]);
+        if (subject->type == TYPE_REFERENCE)
+            subject->mark = hoister->tested;
+    }
+    if (may_test_invariant_array(hoister, test->block, test_of_node(test)))
+        VECTOR_PUSH(hoister->graph->arena, &hoister->array_tests, test->block);
+}
+
+/* An array's class vouches for its elements, and any earlier value may have taken the place of their loads.
+ */
+static bool follows_array_test(const Hoister *hoister, const Block *block)
+{
+    VECTOR_FOR_EACH (tested, &hoister->array_tests) {
+        if (block_dominates(*tested, block))
+            return true;
+    }
+    return false;
 }
 
 /* Whether the reference may owe its type to a test that stays in the loop. A select owes it to its choices.
@@ -93,9 +131,10 @@ static bool predicate_element(Hoister *hoister, const Node *load, Node *index)
 }
 
 /* A class is no safer than its object: that of an object which is not an array has no component. */
-static bool is_safe_base(const Hoister *hoister, Node *base)
+static bool has_safe_base(const Hoister *hoister, const Node *node)
 {
-    if (may_be_tested(hoister, subject_of(base)))
+    Node *base = node->inputs[0];
+    if (may_be_tested(hoister, subject_of(base)) || follows_array_test(hoister, node->block))
         return false;
     return base->type != TYPE_REFERENCE ||
            knowledge_type(hoister->graph, hoister->preheader, base).is_non_null;
@@ -107,7 +146,7 @@ static bool is_safe_before_loop(Hoister *hoister, const Node *node)
         return true;
     if (node->op >= IR_DIVIDE && node->op <= IR_UNSIGNED_REMAINDER)
         return knowledge_range(hoister->preheader, node->inputs[1]).low > 0;
-    return is_safe_base(hoister, node->inputs[0]) &&
+    return has_safe_base(hoister, node) &&
            (node->op != IR_LOAD ||
             (is_unchanged(hoister->loop, node) && predicate_element(hoister, node, node->inputs[1])));
 }
@@ -161,7 +200,7 @@ static bool carry(Hoister *hoister, Node *load)
     Block *latch = loop_latch(hoister->loop);
     if (load->op != IR_LOAD || load->memory != header->entry_memory || load->flags ||
         load->block->frequency < header->frequency / 2 ||
-        !loop_is_invariant(hoister->loop, load->inputs[0]) || !is_safe_base(hoister, load->inputs[0]) ||
+        !loop_is_invariant(hoister->loop, load->inputs[0]) || !has_safe_base(hoister, load) ||
         !next_index(hoister->loop, load->inputs[1]))
         return false;
     Node *copy = node_copy(graph, load);
@@ -187,12 +226,10 @@ static void hoist_invariants(Hoister *hoister, Block *block)
     VECTOR_FOR_EACH (entry, &block->nodes) {
         Node *node = *entry;
         node_resolve_inputs(node);
-        if (is_worthwhile && (hoist(hoister, node) || carry(hoister, node))) {
+        if (is_worthwhile && (hoist(hoister, node) || carry(hoister, node)))
             *entry = nullptr;
-        } else if (node_is(node, IS_TEST) && !node_equals(node->inputs[1], 0)) {
-            note_tested(hoister, node->inputs[0]);
-            note_tested(hoister, node->inputs[1]);
-        }
+        else if (node_is(node, IS_TEST) && !node_equals(node->inputs[1], 0))
+            note_test(hoister, node);
     }
     node_vector_compact(&block->nodes);
     if (hoister->may_unswitch && !hoister->invariant_branch &&
@@ -207,6 +244,7 @@ static void optimize_loop(Hoister *hoister, Loop *loop)
     hoister->invariant_branch = nullptr;
     hoister->preheader = loop_preheader(loop);
     hoister->tested = graph_new_mark(hoister->graph);
+    hoister->array_tests.count = 0;
     Node *jump = VECTOR_POP(&hoister->preheader->nodes);
     builder_resume(&hoister->builder, hoister->preheader);
     for (uint32_t i = loop->header->id; i <= loop->last->id; i++)
