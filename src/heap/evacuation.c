@@ -31,11 +31,6 @@ typedef struct {
     Reference **top;
 } Scanner;
 
-static inline Reference load_slot(const Reference *slot)
-{
-    return (Reference){ atomic_load_explicit((const _Atomic uint32_t *)&slot->bits, memory_order_relaxed) };
-}
-
 static void remember(Evacuator *self, Reference *slot)
 {
     VECTOR_APPEND(MEMORY_COLLECTOR, &self->remembered, (SlotRange){ slot, slot + 1 });
@@ -56,7 +51,7 @@ static void note_old_target(Evacuator *self, Reference *slot, Reference target)
 
 SPECIALIZED void note_slot(Scanner *scanner, Reference *slot)
 {
-    Reference target = load_slot(slot);
+    Reference target = read_slot(slot);
     Generation generation = generation_of(target);
     if (generation == GENERATION_CONDEMNED) {
         __builtin_prefetch(reference_decode(target), 1);
@@ -241,7 +236,7 @@ SPECIALIZED void take_step(Evacuator *self, bool is_shared)
     Reference **bottom = self->stack.items;
     for (uint32_t left = STEP; left && scanner.top != bottom; left--) {
         Reference *slot = *--scanner.top;
-        Reference target = load_slot(slot);
+        Reference target = read_slot(slot);
         if (LIKELY(generation_of(target) == GENERATION_CONDEMNED)) {
             target = evacuate(&scanner, target, is_shared);
             *slot = target;

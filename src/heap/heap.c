@@ -254,9 +254,8 @@ static Object *sample_if_due(Thread *thread, Object *object)
     ThreadHeap *heap = thread->heap;
     if (heap->allocated_bytes < heap->next_sample || !thread->library)
         return object;
-    heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
-    heap->next_sample =
-        heap->allocated_bytes + ((uint64_t)heap->sampling_state * (uint64_t)agents_sampling_interval >> 31);
+    heap->next_sample = heap->allocated_bytes +
+                        ((uint64_t)thread_heap_random(heap) * (uint64_t)agents_sampling_interval >> 31);
     HANDLE_SCOPE(thread);
     Handle sample = handle_new(thread, object);
     agents_note_allocation(thread, sample);

@@ -89,12 +89,6 @@ void marking_start(Generation youngest, SoftPolicy soft_policy)
     archived_objects_each(shade_slots);
 }
 
-/* The program may be storing into the slot, so it is read once. */
-static inline Reference read_slot(const Reference *slot)
-{
-    return (Reference){ atomic_load_explicit((const _Atomic uint32_t *)&slot->bits, memory_order_relaxed) };
-}
-
 SPECIALIZED void shade(Reference *slot)
 {
     Reference target = read_slot(slot);

@@ -17,6 +17,12 @@ typedef VECTOR(SlotRange) SlotRangeVector;
 typedef VECTOR(Reference *) SlotVector;
 typedef void (*SlotAction)(Reference *slot);
 
+/* For a slot that the program or another worker may be storing into: it is read once. */
+static inline Reference read_slot(const Reference *slot)
+{
+    return (Reference){ atomic_load_explicit((const _Atomic uint32_t *)&slot->bits, memory_order_relaxed) };
+}
+
 static inline SlotRange array_slots(const Object *array)
 {
     Reference *first = ARRAY_ELEMENTS(Reference, array);

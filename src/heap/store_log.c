@@ -36,8 +36,7 @@ static bool is_worth_logging_whole(ThreadHeap *heap, const Object *object, size_
         return true;
     if (regions[region_of(object)].is_large)
         return has_had_many_stores(object, count);
-    heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
-    return (uint64_t)heap->sampling_state * (uint32_t)array_length(object) >> 32 <
+    return (uint64_t)thread_heap_random(heap) * (uint32_t)array_length(object) >> 32 <
            elements_per_store() + count;
 }
 

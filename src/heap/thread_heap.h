@@ -13,3 +13,10 @@ struct ThreadHeap {
     uint64_t hash_state;
     uint32_t sampling_state;
 };
+
+/* Only its high bits are any good, so scale it rather than mask it. */
+static inline uint32_t thread_heap_random(ThreadHeap *heap)
+{
+    heap->sampling_state = heap->sampling_state * 1664525 + 1013904223;
+    return heap->sampling_state;
+}
