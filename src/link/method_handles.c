@@ -214,7 +214,9 @@ static Method *find_adapter(Thread *thread, const MethodBody *body, uint32_t bci
                        ? spin_call_site(thread, class_pin_version(body->method->holder),
                                         read_u2(instruction + 1), appendix)
                        : nullptr;
-    return spun || thread->is_speculating ? spun : ask_library(thread, body, bci, appendix);
+    if (spun || thread->is_speculating || thread_has_exception(thread))
+        return spun;
+    return ask_library(thread, body, bci, appendix);
 }
 
 bool call_site_link(Thread *thread, MethodBody *body, uint32_t bci)

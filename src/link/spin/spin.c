@@ -63,5 +63,10 @@ Method *spin_call_site(Thread *thread, Class *user, uint16_t index, Handle *appe
                         .argument_count = read_u2(row + 2) };
     Method *adapter = bootstrap->spin(&spinner);
     *appendix = spinner.appendix;
+    if (spinner.has_failed_initializer) {
+        static KnownClass wrapper = KNOWN_CLASS("java/lang/InternalError");
+        throw_wrapping(thread, &wrapper);
+        return nullptr;
+    }
     return thread_take_exception(thread) ? nullptr : adapter;
 }

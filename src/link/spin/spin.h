@@ -8,5 +8,6 @@
 
 #include "thread/handles.h"
 
-/* The static method for the invokedynamic with this constant, or null with no exception. */
+/* The static method for the invokedynamic with this constant, or null. That comes with an exception only if
+ * an interface's initializer threw, wrapped as the library would. */
 Method *spin_call_site(Thread *thread, Class *user, uint16_t index, Handle *appendix);

@@ -288,6 +288,15 @@ static Bytes write_class(Spinner *spinner)
     return writer_bytes(&file);
 }
 
+static bool has_failed_interface(const Class *class)
+{
+    for (uint32_t i = 0; i < class->secondary_count; i++) {
+        if (class->secondaries[i]->head.state == CLASS_FAILED)
+            return true;
+    }
+    return false;
+}
+
 /* Whatever the class names, its user names too, and keeps alive. */
 Class *spinner_define(Spinner *spinner, bool is_beside_user)
 {
@@ -314,5 +323,8 @@ Class *spinner_define(Spinner *spinner, bool is_beside_user)
         heap_keep_class(thread, class->group, user);
     VECTOR_FOR_EACH (known, &spinner->known)
         class->resolved[known->index] = known->address;
-    return class_initialize(thread, class) ? class : nullptr;
+    if (class_initialize(thread, class))
+        return class;
+    spinner->has_failed_initializer = !thread->is_speculating && has_failed_interface(class);
+    return nullptr;
 }

@@ -23,6 +23,7 @@ typedef struct {
     const uint8_t *arguments; /* the bootstrap method's: constant indexes, two bytes each */
     uint16_t argument_count;
     Handle appendix;
+    bool has_failed_initializer; /* of an interface, which will not run again for the library */
 
     ByteWriter constants;
     ByteWriter fields;
