@@ -82,6 +82,8 @@ static bool is_legal_method_access(const Parser *parser, AccessFlags access, boo
         ((access & ACCESS_ABSTRACT) && (access & concrete_only)))
         return false;
     if (parser->parsed->access & ACCESS_INTERFACE) {
+        if (parser->file->major_version < 49)
+            access &= ~ACCESS_SYNCHRONIZED;
         bool may_have_code = parser->file->major_version >= 52;
         return !is_constructor && (access & VISIBILITY) && !(access & class_only) &&
                (may_have_code || (access & ACCESS_ABSTRACT));

@@ -2,11 +2,15 @@
 
 #include "base/vector.h"
 #include "classfile/descriptor.h"
+#include "classfile/handler_index.h"
+#include "classfile/successors.h"
 
 typedef struct {
     Arena *arena;
     const ClassFile *file;
     const Bytecode *code;
+    HandlerIndex handlers;
+    BitSet reached_rows;
     OperandFlow flow;
     VECTOR(uint16_t) pending;
     const OperandStack *stack;
@@ -156,58 +160,89 @@ static void simulate(Simulation *simulation, const uint8_t *at)
     }
 }
 
+/*
+ * A stack map may call a slot "top", and then paths can bring a reference and a number to it. Nothing can use
+ * such a slot, so it counts as a number. The chain is copied, since earlier instructions share it.
+ */
+static const OperandStack *without_disputed_references(Arena *arena, const OperandStack *known,
+                                                       const OperandStack *other)
+{
+    OperandStack *copies = ARENA_ARRAY(arena, OperandStack, known->depth);
+    for (OperandStack *copy = copies; known->depth > 0; copy++) {
+        *copy = (OperandStack){ known->depth > 1 ? copy + 1 : &empty_stack, known->depth, NO_PRODUCER,
+                                known->is_reference && other->is_reference };
+        known = known->below;
+        other = other->below;
+    }
+    return copies;
+}
+
+static void enqueue(Simulation *simulation, uint32_t target, const OperandStack *stack)
+{
+    simulation->flow.before[target] = stack;
+    VECTOR_PUSH(simulation->arena, &simulation->pending, (uint16_t)target);
+}
+
+static void merge(Simulation *simulation, uint32_t target)
+{
+    const OperandStack *known = simulation->flow.before[target];
+    bool is_disputed = false;
+    for (const OperandStack *slot = known, *other = simulation->stack; slot != other; other = other->below) {
+        is_disputed |= slot->is_reference && !other->is_reference;
+        if (slot->producer != other->producer)
+            ((OperandStack *)slot)->producer = NO_PRODUCER;
+        slot = slot->below;
+    }
+    if (is_disputed)
+        enqueue(simulation, target, without_disputed_references(simulation->arena, known, simulation->stack));
+}
+
 static void reach(Simulation *simulation, uint32_t target)
 {
-    if (target >= simulation->code->length) {
+    if (target >= simulation->code->length)
         complain(simulation, "Control flow falls off the end of the code");
-        return;
-    }
-    const OperandStack *known = simulation->flow.before[target];
-    if (!known) {
-        simulation->flow.before[target] = simulation->stack;
-        VECTOR_PUSH(simulation->arena, &simulation->pending, (uint16_t)target);
-        return;
-    }
-    for (const OperandStack *other = simulation->stack; known != other; other = other->below) {
-        if (known->depth != other->depth || known->is_reference != other->is_reference) {
-            complain(simulation, "Inconsistent operand stacks");
-            return;
-        }
-        if (known->producer != other->producer)
-            ((OperandStack *)known)->producer = NO_PRODUCER;
-        known = known->below;
-    }
+    else if (!simulation->flow.before[target])
+        enqueue(simulation, target, simulation->stack);
+    else if (simulation->flow.before[target]->depth != simulation->stack->depth)
+        complain(simulation, "Inconsistent operand stacks");
+    else
+        merge(simulation, target);
 }
 
 static void reach_successors(Simulation *simulation)
 {
-    const uint8_t *bytes = simulation->code->bytes;
-    uint32_t bci = simulation->bci;
-    Flow flow = opcode_table[bytes[bci]].flow;
-    if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
-        reach(simulation, bytecode_target(bytes, bci));
-    if (flow == FLOW_BRANCH || flow == FLOW_NEXT)
-        reach(simulation, bci + bytecode_length(bytes, bci));
-    if (flow == FLOW_SWITCH) {
-        Switch instruction = bytecode_switch(bytes, bci);
-        reach(simulation, instruction.default_target);
-        for (uint32_t i = 0; i < instruction.count; i++)
-            reach(simulation, switch_target(&instruction, i));
+    Successors successors = successors_of(simulation->code->bytes, simulation->bci);
+    for (uint32_t i = 0; i < successors.count; i++)
+        reach(simulation, successor_at(&successors, i));
+}
+
+/* A handler that covers only dead code is dead too, and in an old class file it may be nonsense. */
+static void reach_handlers(Simulation *simulation)
+{
+    HANDLERS_NEAR (number, &simulation->handlers, simulation->bci) {
+        const ExceptionHandler *row = &simulation->code->handlers[*number];
+        if (!handler_covers(row, simulation->bci) || bit_set_has(simulation->reached_rows, *number))
+            continue;
+        bit_set_add(simulation->reached_rows, *number);
+        simulation->stack = &empty_stack;
+        push_slot(simulation, true, NO_PRODUCER);
+        reach(simulation, row->handler);
     }
 }
 
 OperandFlow code_flow_operands(Arena *arena, const ClassFile *file, const Bytecode *code)
 {
-    Simulation simulation = { .arena = arena, .file = file, .code = code, .stack = &empty_stack };
+    Simulation simulation = { .arena = arena,
+                              .file = file,
+                              .code = code,
+                              .handlers = handler_index_create(arena, code),
+                              .reached_rows = bit_set_create(arena, code->handler_count),
+                              .stack = &empty_stack };
     simulation.flow.before = ARENA_ARRAY(arena, const OperandStack *, code->length);
     reach(&simulation, 0);
-    for (uint32_t i = 0; i < code->handler_count; i++) {
-        simulation.stack = &empty_stack;
-        push_slot(&simulation, true, NO_PRODUCER);
-        reach(&simulation, code->handlers[i].handler);
-    }
     while (simulation.pending.count > 0 && !simulation.flow.complaint) {
         simulation.bci = VECTOR_POP(&simulation.pending);
+        reach_handlers(&simulation);
         simulation.stack = simulation.flow.before[simulation.bci];
         simulate(&simulation, code->bytes + simulation.bci);
         reach_successors(&simulation);

@@ -5,6 +5,7 @@
  */
 #include "classfile/code_flow.h"
 #include "classfile/handler_index.h"
+#include "classfile/successors.h"
 
 typedef struct {
     const Bytecode *code;
@@ -63,17 +64,9 @@ static void pass_on(Spread *spread, uint32_t bci, uint64_t before, uint64_t afte
         if (handler_covers(&code->handlers[*row], bci))
             reach(spread, code->handlers[*row].handler, before);
     }
-    Flow flow = opcode_table[code->bytes[bci]].flow;
-    if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
-        reach(spread, bytecode_target(code->bytes, bci), after);
-    if (flow == FLOW_BRANCH || flow == FLOW_NEXT)
-        reach(spread, bci + bytecode_length(code->bytes, bci), after);
-    if (flow == FLOW_SWITCH) {
-        Switch instruction = bytecode_switch(code->bytes, bci);
-        reach(spread, instruction.default_target, after);
-        for (uint32_t i = 0; i < instruction.count; i++)
-            reach(spread, switch_target(&instruction, i), after);
-    }
+    Successors successors = successors_of(code->bytes, bci);
+    for (uint32_t i = 0; i < successors.count; i++)
+        reach(spread, successor_at(&successors, i), after);
 }
 
 static uint64_t local_bit(const Spread *spread, uint32_t local)

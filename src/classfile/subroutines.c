@@ -3,13 +3,15 @@
  *
  * The code is copied once for each context, that is, each chain of jsr instructions that can be active.
  * A copy holds what is reachable in its context. A jsr becomes "aconst_null; goto" into the callee's copy,
- * and a ret becomes a goto back into the caller's. A jump out of a subroutine that never returns simply
- * stays in the subroutine's copy. An exception handler belongs to the outermost context whose active jsr
- * it also covers.
+ * and a ret becomes a goto back into the caller's. Code may also leave a subroutine without returning. It
+ * then stays in the subroutine's copy until the next goto, jsr or exception, which leads to the caller's.
  */
 #include "classfile/code_flow.h"
 
 #include "base/vector.h"
+#include "classfile/handler_index.h"
+#include "classfile/return_addresses.h"
+#include "classfile/successors.h"
 
 constexpr uint32_t CONTEXT_LIMIT = 1024;
 constexpr uint32_t UNREACHED = 0;
@@ -18,6 +20,8 @@ constexpr uint32_t REACHED = 1;
 typedef struct Context {
     struct Context *caller;
     uint32_t call_bci;
+    int32_t home;        /* of its return address */
+    BitSet may_return;   /* by old bci */
     uint32_t *positions; /* by old bci: UNREACHED, REACHED, and later the new bci plus one */
 } Context;
 
@@ -34,31 +38,43 @@ typedef struct {
     const char *complaint;
 } Inliner;
 
-static bool is_call(const uint8_t *at)
-{
-    return *at == OP_JSR || *at == OP_JSR_W;
-}
-
-static bool is_return(const uint8_t *at)
-{
-    return at[0] == OP_RET || (at[0] == OP_WIDE && at[1] == OP_RET);
-}
-
 static Context *new_context(Inliner *inliner, Context *caller, uint32_t call_bci)
 {
     Context *context = ARENA_NEW(inliner->arena, Context);
-    *context =
-        (Context){ caller, call_bci, ARENA_ARRAY(inliner->arena, uint32_t, inliner->code->length + 1) };
+    *context = (Context){ .caller = caller,
+                          .call_bci = call_bci,
+                          .positions = ARENA_ARRAY(inliner->arena, uint32_t, inliner->code->length + 1) };
     VECTOR_PUSH(inliner->arena, &inliner->contexts, context);
     if (inliner->contexts.count > CONTEXT_LIMIT)
         inliner->complaint = "Too many subroutine calls";
     return context;
 }
 
+static void trace_return_address(Inliner *inliner, Context *context, uint32_t entry)
+{
+    context->home = return_address_home(inliner->code, entry);
+    VECTOR_FOR_EACH (other, &inliner->contexts) {
+        if ((*other)->may_return.words && (*other)->home == context->home) {
+            context->may_return = (*other)->may_return;
+            return;
+        }
+    }
+    context->may_return = return_address_liveness(inliner->arena, inliner->code, context->home);
+}
+
+/* Without this, each way out of a subroutine would have its own copy of the rest of the method. */
+static Place leave_abandoned(Place place)
+{
+    while (place.context->caller && !bit_set_has(place.context->may_return, place.bci))
+        place.context = place.context->caller;
+    return place;
+}
+
 static Place call_target(Inliner *inliner, Place call)
 {
     const uint8_t *bytes = inliner->code->bytes;
     uint32_t target = bytecode_target(bytes, call.bci);
+    call = leave_abandoned(call);
 
     /* Subroutines cannot recurse, so one that seems active was left by a jump. */
     for (Context *active = call.context; active->caller; active = active->caller) {
@@ -69,34 +85,52 @@ static Place call_target(Inliner *inliner, Place call)
         if ((*context)->caller == call.context && (*context)->call_bci == call.bci)
             return (Place){ *context, target };
     }
-    return (Place){ new_context(inliner, call.context, call.bci), target };
+    Context *callee = new_context(inliner, call.context, call.bci);
+    trace_return_address(inliner, callee, target);
+    return (Place){ callee, target };
 }
 
-/* The subroutine whose first instruction stored its return address in the local that `ret` names. */
+static const Context *innermost_with_home(const Context *context, int32_t home)
+{
+    while (context->caller && context->home != home)
+        context = context->caller;
+    return context->caller ? context : nullptr;
+}
+
 static Place return_target(Inliner *inliner, Place place)
 {
     const uint8_t *bytes = inliner->code->bytes;
-    const uint8_t *at = bytes + place.bci;
-    uint16_t local = *at == OP_WIDE ? read_u2(at + 2) : at[1];
-    for (Context *active = place.context; active->caller; active = active->caller) {
-        LocalAccess first = bytecode_local_access(bytes, bytecode_target(bytes, active->call_bci));
-        if (first.action != LOCAL_STORE || first.index == local)
-            return (Place){ active->caller, active->call_bci + bytecode_length(bytes, active->call_bci) };
-    }
+    const Context *left = innermost_with_home(place.context, return_address_used(bytes + place.bci));
+    if (!left)
+        left = innermost_with_home(place.context, ADDRESS_IS_UNTRACED);
+    if (left)
+        return (Place){ left->caller, left->call_bci + bytecode_length(bytes, left->call_bci) };
     inliner->complaint = "Return from a subroutine that is not active";
     return place;
 }
 
-static bool covers(const ExceptionHandler *row, uint32_t bci)
+/* Those that become a goto_w, which can reach any copy. */
+static bool is_transfer(const uint8_t *at)
 {
-    return bci >= row->start && bci < row->end;
+    return is_subroutine_call(at) || is_subroutine_return(at) || opcode_table[*at].flow == FLOW_JUMP;
 }
 
+static Place transfer_target(Inliner *inliner, Place place)
+{
+    const uint8_t *bytes = inliner->code->bytes;
+    if (is_subroutine_call(bytes + place.bci))
+        return call_target(inliner, place);
+    if (is_subroutine_return(bytes + place.bci))
+        return return_target(inliner, place);
+    return leave_abandoned((Place){ place.context, bytecode_target(bytes, place.bci) });
+}
+
+/* A handler that covers a jsr as well lies outside its subroutine. */
 static Place handler_target(const ExceptionHandler *row, Context *context)
 {
-    while (context->caller && covers(row, context->call_bci))
+    while (context->caller && handler_covers(row, context->call_bci))
         context = context->caller;
-    return (Place){ context, row->handler };
+    return leave_abandoned((Place){ context, row->handler });
 }
 
 static void reach(Inliner *inliner, Place place)
@@ -114,30 +148,22 @@ static void reach_successors(Inliner *inliner, Place place)
     const Bytecode *code = inliner->code;
     const uint8_t *at = code->bytes + place.bci;
     for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++) {
-        if (covers(row, place.bci))
+        if (handler_covers(row, place.bci))
             reach(inliner, handler_target(row, place.context));
     }
-    if (is_call(at) || is_return(at)) {
-        reach(inliner, is_call(at) ? call_target(inliner, place) : return_target(inliner, place));
+    if (is_transfer(at)) {
+        reach(inliner, transfer_target(inliner, place));
         return;
     }
-    Flow flow = opcode_table[*at].flow;
-    if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
-        reach(inliner, (Place){ place.context, bytecode_target(code->bytes, place.bci) });
-    if (flow == FLOW_BRANCH || flow == FLOW_NEXT)
-        reach(inliner, (Place){ place.context, place.bci + bytecode_length(code->bytes, place.bci) });
-    if (flow == FLOW_SWITCH) {
-        Switch instruction = bytecode_switch(code->bytes, place.bci);
-        reach(inliner, (Place){ place.context, instruction.default_target });
-        for (uint32_t i = 0; i < instruction.count; i++)
-            reach(inliner, (Place){ place.context, switch_target(&instruction, i) });
-    }
+    Successors successors = successors_of(code->bytes, place.bci);
+    for (uint32_t i = 0; i < successors.count; i++)
+        reach(inliner, (Place){ place.context, successor_at(&successors, i) });
 }
 
 static uint32_t new_length(const uint8_t *bytes, uint32_t bci, uint32_t position)
 {
-    if (is_call(bytes + bci) || is_return(bytes + bci))
-        return is_call(bytes + bci) ? 6 : 5;
+    if (is_transfer(bytes + bci))
+        return is_subroutine_call(bytes + bci) + opcode_table[OP_GOTO_W].length;
     uint32_t length = bytecode_length(bytes, bci);
     if (opcode_table[bytes[bci]].flow != FLOW_SWITCH)
         return length;
@@ -176,17 +202,15 @@ static void write_instruction(Inliner *inliner, Place place, uint8_t *output)
     const uint8_t *at = bytes + place.bci;
     uint32_t position = position_of(place);
     Flow flow = opcode_table[*at].flow;
-    if (is_call(at) || is_return(at) || *at == OP_GOTO_W) {
-        Place target = *at == OP_GOTO_W ? (Place){ place.context, bytecode_target(bytes, place.bci) }
-                       : is_call(at)    ? call_target(inliner, place)
-                                        : return_target(inliner, place);
-        if (is_call(at))
+    if (is_transfer(at)) {
+        Place target = transfer_target(inliner, place);
+        if (is_subroutine_call(at))
             output[position++] = OP_ACONST_NULL;
         output[position] = OP_GOTO_W;
         write_u4(output + position + 1, position_of(target) - position);
     } else if (flow == FLOW_SWITCH) {
         write_switch(bytes, place, output);
-    } else if (flow == FLOW_BRANCH || flow == FLOW_JUMP) {
+    } else if (flow == FLOW_BRANCH) {
         int32_t distance =
             (int32_t)(position_of((Place){ place.context, bytecode_target(bytes, place.bci) }) - position);
         if (distance != (int16_t)distance)
@@ -224,7 +248,7 @@ static void copy_handlers(Inliner *inliner, Bytecode *result)
     for (const ExceptionHandler *row = code->handlers; row != code->handlers + code->handler_count; row++) {
         const Context *open = nullptr;
         VECTOR_FOR_EACH (place, &inliner->pending) {
-            if (!covers(row, place->bci))
+            if (!handler_covers(row, place->bci))
                 continue;
             uint32_t start = position_of(*place);
             if (open != place->context) {
@@ -259,6 +283,8 @@ const char *code_inline_subroutines(Arena *arena, Bytecode *code, const uint16_t
     VECTOR_FOR_EACH (place, &inliner.pending) {
         write_instruction(&inliner, *place, output);
         originals[position_of(*place)] = (uint16_t)place->bci;
+        if (is_subroutine_call(code->bytes + place->bci))
+            originals[position_of(*place) + 1] = (uint16_t)place->bci;
     }
     copy_handlers(&inliner, &result);
     result.bytes = output;
