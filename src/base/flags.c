@@ -26,6 +26,7 @@ typedef union {
 typedef struct {
     const char *name;
     const char *help;
+    const char *default_text; /* which an empty text restores */
     FlagValue value;
     FlagType type;
     FlagTreatment treatment;
@@ -33,8 +34,14 @@ typedef struct {
 } Flag;
 
 static const Flag honoured[] = {
-#define FLAG(type, name, initial, help) \
-    { #name, help, { .type = &flags.name }, FLAG_TYPE_##type, FLAG_IS_HONOURED, FLAG_BY_DEFAULT },
+#define FLAG(type, name, initial, help)                         \
+    { #name,                                                    \
+      help,                                                     \
+      _Generic((initial), char *: (initial), default: nullptr), \
+      { .type = &flags.name },                                  \
+      FLAG_TYPE_##type,                                         \
+      FLAG_IS_HONOURED,                                         \
+      FLAG_BY_DEFAULT },
 #include "base/flags/all.def"
 #undef FLAG
 };
@@ -61,7 +68,7 @@ bool flags_parse_size(const char *text, size_t *size)
     static const char units[] = "kmgt";
     char *end;
     errno = 0;
-    *size = strtoull(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
+    *size = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     if (!isdigit((unsigned char)*text) || errno)
         return false;
     if (!*end)
@@ -110,11 +117,11 @@ static bool assign(const Flag *flag, const char *text)
     case FLAG_TYPE_REAL:
         return parse_real(text, value.REAL);
     case FLAG_TYPE_TEXT:
-    case FLAG_TYPE_LIST:
+        *value.TEXT = *text ? arena_format(&texts, "%s", text) : flag->default_text;
         break;
+    case FLAG_TYPE_LIST:
+        *value.LIST = append_line(*value.LIST, text);
     }
-    *value.TEXT =
-        flag->type == FLAG_TYPE_LIST ? append_line(*value.TEXT, text) : arena_format(&texts, "%s", text);
     return true;
 }
 
@@ -156,7 +163,7 @@ static Flag find(Arena *arena, const char *name)
     if (!group)
         return (Flag){};
     FlagValue widest = { .INTEGER = ARENA_NEW(arena, FlagINTEGER) };
-    return (Flag){ name, nullptr, widest, group->type, group->treatment, FLAG_BY_DEFAULT };
+    return (Flag){ name, nullptr, nullptr, widest, group->type, group->treatment, FLAG_BY_DEFAULT };
 }
 
 static void note_origin(Flag flag, FlagOrigin origin)

@@ -47,8 +47,9 @@ static bool parse_memory(Arena *arena, const char *text, int64_t *limit)
 {
     const char *action = strchrnul(text, '~');
     size_t size;
-    if (!flags_parse_size(arena_copy_text(arena, text, (size_t)(action - text)), &size) || size > UINT32_MAX)
+    if (!flags_parse_size(arena_copy_text(arena, text, (size_t)(action - text)), &size))
         return false;
+    size = size < UINT32_MAX ? size : UINT32_MAX;
     bool is_fatal = strcmp(action, "~crash") == 0;
     *limit = is_fatal ? -(int64_t)size : (int64_t)size;
     return is_fatal || !*action || strcmp(action, "~stop") == 0;
