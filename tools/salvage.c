@@ -66,7 +66,9 @@ int salvage_command(int count, char **arguments)
     int saved = 0;
     for (int i = 0; file.stream && i < entry_count; i++)
         saved += copy_chunk(arena_format(&arena, "%s/%s", folder, entries[i]->d_name), file.stream);
-    if (!file.stream || atomic_file_commit(file)) {
+    if (file.stream && saved == 0) {
+        atomic_file_abandon(file);
+    } else if (!file.stream || atomic_file_commit(file)) {
         fprintf(stderr, "reprise salvage: cannot write %s: %m\n", arguments[optind + 1]);
         return 1;
     }

@@ -52,19 +52,28 @@ static void move_aside(Arena *arena, LogOutput *output)
     output->next_rotation = (output->next_rotation + 1) % output->rotation_count;
 }
 
+/* Appending keeps the file whole when another program shortens it, as logrotate does, or writes to it too. */
+static FILE *open_to_append(const char *path, bool starts_afresh)
+{
+    if (starts_afresh)
+        (void)truncate(path, 0);
+    return fopen(path, "ae");
+}
+
 bool log_open_file(LogOutput *output)
 {
     SCRATCH_ARENA(scratch);
     struct stat status;
     bool exists = lstat(output->path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
+    bool is_regular = exists && S_ISREG(status.st_mode);
+    if (exists && !is_regular)
         output->rotation_count = 0;
     if (output->rotation_count) {
         output->next_rotation = first_rotation(&scratch, output);
         if (exists)
             move_aside(&scratch, output);
     }
-    output->stream = fopen(output->path, "we");
+    output->stream = open_to_append(output->path, is_regular);
     return output->stream != nullptr;
 }
 
@@ -73,7 +82,8 @@ static void rotate_if_full(Arena *arena, LogOutput *output)
     if (!output->rotation_count || !output->rotation_size || output->written < output->rotation_size)
         return;
     move_aside(arena, output);
-    output->stream = freopen(output->path, "we", output->stream);
+    (void)fclose(output->stream);
+    output->stream = open_to_append(output->path, true);
     output->written = 0;
 }
 

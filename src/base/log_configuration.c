@@ -118,6 +118,21 @@ static bool apply_each(LogOutput *output, const char *list, bool (*apply)(LogOut
     return true;
 }
 
+/* #0 and #1 are the standard streams, and the files follow in order. Null if there is no such output. */
+static const char *name_of_numbered_output(const char *digits)
+{
+    size_t number;
+    if (!flags_parse_size(digits, &number))
+        return nullptr;
+    if (number < 2)
+        return number == 0 ? "stdout" : "stderr";
+    for (const LogOutput *output = log_outputs; output; output = output->next) {
+        if (output->path && number-- == 2)
+            return output->name;
+    }
+    return nullptr;
+}
+
 static LogOutput *find_output(const char *name)
 {
     LogOutput **link = &log_outputs;
@@ -158,7 +173,12 @@ static bool configure_output(const char *option)
     const char *selections = next_part(&option);
     const char *name = next_part(&option);
     const char *decorators = next_part(&option);
-    name += strncmp(name, "file=", 5) == 0 ? 5 : 0;
+    if (*name == '#' && !name_of_numbered_output(name + 1))
+        return complain("Invalid output index '%s'.", name);
+    if (*name == '#')
+        name = name_of_numbered_output(name + 1);
+    else if (strncmp(name, "file=", 5) == 0)
+        name += 5;
     LogOutput *output = find_output(*name ? name : "stdout");
     memset(output->decorators, 0, sizeof output->decorators);
     if (!apply_each(output, *selections ? selections : "all", apply_selection) ||

@@ -1,4 +1,5 @@
 /* report.c: what happens between a fatal signal and the end of the process. */
+#include "base/atomic_file.h"
 #include "base/flags.h"
 #include "base/registers.h"
 #include "compiler/replay/replay.h"
@@ -13,9 +14,9 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <setjmp.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 constexpr unsigned SECTION_SECONDS = 4;
@@ -32,10 +33,21 @@ static Crash the_crash;
 
 /* ---- Output that needs no malloc ---- */
 
+/* A parent that does not read our output must not keep the report from its file. We wait for one only once.
+ */
+static ssize_t write_some(const char *bytes, size_t size)
+{
+    static int patience_milliseconds = SECTION_SECONDS * 1000 / 2;
+    if (poll(&(struct pollfd){ .fd = destination, .events = POLLOUT }, 1, patience_milliseconds) != 0)
+        return write(destination, bytes, size < PIPE_BUF ? size : PIPE_BUF);
+    patience_milliseconds = 0;
+    return -1;
+}
+
 static ssize_t write_out(void *, const char *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(destination, bytes + done, size - done);
+        ssize_t count = write_some(bytes + done, size - done);
         has_write_failed |= count <= 0;
         done = count <= 0 ? size : done + (size_t)count;
     }
@@ -111,16 +123,12 @@ static const char *absolute_path(Arena *arena, const char *path)
     return *path != '/' && getcwd(folder, PATH_MAX) ? arena_format(arena, "%s/%s", folder, path) : path;
 }
 
-/* Null if it fails. A device or a pipe is written in place. */
+/* Null if it fails. */
 static const char *save_as(const char *wanted_path, CrashSection *contents)
 {
     const char *path = absolute_path(the_crash.arena, wanted_path);
-    struct stat status;
-    bool is_special =
-        stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || strncmp(path, "/dev/std", 8) == 0);
-    const char *temporary = arena_format(the_crash.arena, "%s.%d.part", path, getpid());
-    int file = is_special ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
-                          : open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const char *temporary;
+    int file = atomic_file_open(the_crash.arena, path, &temporary);
     if (file < 0)
         return nullptr;
     print_to(file);
@@ -128,10 +136,7 @@ static const char *save_as(const char *wanted_path, CrashSection *contents)
     bool is_written = !has_write_failed;
     print_to(STDOUT_FILENO);
     close(file);
-    if (is_special || (is_written && rename(temporary, path) == 0))
-        return path;
-    unlink(temporary);
-    return nullptr;
+    return atomic_file_finish(path, temporary, is_written) ? path : nullptr;
 }
 
 /* If neither the flag's path nor the working directory will do, /tmp may. */
