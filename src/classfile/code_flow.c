@@ -249,3 +249,40 @@ OperandFlow code_flow_operands(Arena *arena, const ClassFile *file, const Byteco
     }
     return simulation.flow;
 }
+
+/* ---- Return addresses ---- */
+
+/* No instruction that pushes can start there, since another must follow it. */
+constexpr uint16_t ADDRESS_PRODUCER = NO_PRODUCER - 1;
+
+static bool holds_return_address(const OperandStack *stack)
+{
+    while (stack->depth > 0 && stack->producer != ADDRESS_PRODUCER)
+        stack = stack->below;
+    return stack->depth > 0;
+}
+
+/* What lies below the address is not known, so popping it draws complaints, which do not matter here. */
+int32_t code_flow_return_address_home(const ClassFile *file, const Bytecode *code, uint32_t entry)
+{
+    SCRATCH_ARENA(arena);
+    Simulation simulation = { .arena = &arena, .file = file, .code = code, .stack = &empty_stack };
+    simulation.flow.before = ARENA_ARRAY(&arena, const OperandStack *, code->length);
+    push_slot(&simulation, true, ADDRESS_PRODUCER);
+    reach(&simulation, entry);
+    int32_t home = ADDRESS_IS_DROPPED;
+    while (simulation.pending.count > 0) {
+        simulation.bci = VECTOR_POP(&simulation.pending);
+        simulation.stack = simulation.flow.before[simulation.bci];
+        LocalAccess local = bytecode_local_access(code->bytes, simulation.bci);
+        bool is_stored = local.action == LOCAL_STORE && simulation.stack->producer == ADDRESS_PRODUCER;
+        bool calls_another = opcode_table[code->bytes[simulation.bci]].flow == FLOW_SUBROUTINE;
+        if (calls_another || (is_stored && home != ADDRESS_IS_DROPPED && home != local.index))
+            return ADDRESS_IS_UNTRACEABLE;
+        home = is_stored ? local.index : home;
+        simulate(&simulation, code->bytes + simulation.bci);
+        if (holds_return_address(simulation.stack))
+            reach_successors(&simulation);
+    }
+    return home;
+}

@@ -31,6 +31,13 @@ typedef struct {
 /* The code is structurally sound, and has no subroutines. */
 OperandFlow code_flow_operands(Arena *arena, const ClassFile *file, const Bytecode *code);
 
+/* In place of a local's index. */
+constexpr int32_t ADDRESS_IS_DROPPED = -1;
+constexpr int32_t ADDRESS_IS_UNTRACEABLE = -2;
+
+/* The one local in which the subroutine that starts at `entry` puts its return address. */
+int32_t code_flow_return_address_home(const ClassFile *file, const Bytecode *code, uint32_t entry);
+
 /* Adds the locals that hold a reference which may still be loaded, just before the instruction at `bci`. */
 void code_flow_live_references(Arena *arena, const Bytecode *code, uint32_t bci, BitSet locals);
 
@@ -39,4 +46,5 @@ void code_flow_stored_references(Arena *arena, const Bytecode *code, uint32_t bc
 
 /* Rewrites code with a copy of each subroutine for each jsr. `original_indexes` receives, for each new
  * bci, the old one. Returns a complaint, or null. */
-const char *code_inline_subroutines(Arena *arena, Bytecode *code, const uint16_t **original_indexes);
+const char *code_inline_subroutines(Arena *arena, const ClassFile *file, Bytecode *code,
+                                    const uint16_t **original_indexes);

@@ -11,14 +11,6 @@ typedef struct {
     int32_t home;
 } Liveness;
 
-int32_t return_address_home(const Bytecode *code, uint32_t entry)
-{
-    LocalAccess first = bytecode_local_access(code->bytes, entry);
-    if (first.action == LOCAL_STORE)
-        return first.index;
-    return code->bytes[entry] == OP_POP ? ADDRESS_IS_DROPPED : ADDRESS_IS_UNTRACED;
-}
-
 static bool is_live_after(const Liveness *liveness, uint32_t bci)
 {
     const uint8_t *bytes = liveness->code->bytes;
@@ -37,8 +29,7 @@ static bool is_live_before(const Liveness *liveness, uint32_t bci)
 {
     const Bytecode *code = liveness->code;
     if (is_subroutine_return(code->bytes + bci))
-        return liveness->home == ADDRESS_IS_UNTRACED ||
-               liveness->home == return_address_used(code->bytes + bci);
+        return liveness->home == return_address_used(code->bytes + bci);
     HANDLERS_NEAR (number, &liveness->handlers, bci) {
         const ExceptionHandler *row = &code->handlers[*number];
         if (handler_covers(row, bci) && bit_set_has(liveness->live, row->handler))

@@ -1,12 +1,8 @@
-/* return_addresses.h: where a subroutine keeps its return address, and how long that is needed. */
+/* return_addresses.h: how long a subroutine's return address is needed. */
 #pragma once
 
 #include "base/bit_set.h"
 #include "classfile/bytecode.h"
-
-/* In place of a local's index. */
-constexpr int32_t ADDRESS_IS_DROPPED = -1;
-constexpr int32_t ADDRESS_IS_UNTRACED = -2;
 
 static inline bool is_subroutine_call(const uint8_t *at)
 {
@@ -23,9 +19,6 @@ static inline int32_t return_address_used(const uint8_t *at)
 {
     return *at == OP_WIDE ? read_u2(at + 2) : at[1];
 }
-
-/* The local in which the subroutine that starts at `entry` puts its address. */
-int32_t return_address_home(const Bytecode *code, uint32_t entry);
 
 /* The instructions from which a ret may still use the address in `home`. It errs towards too many. */
 BitSet return_address_liveness(Arena *arena, const Bytecode *code, int32_t home);

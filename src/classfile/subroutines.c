@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    const ClassFile *file;
     const Bytecode *code;
     VECTOR(Context *) contexts;
     VECTOR(Place) pending;
@@ -52,7 +53,9 @@ static Context *new_context(Inliner *inliner, Context *caller, uint32_t call_bci
 
 static void trace_return_address(Inliner *inliner, Context *context, uint32_t entry)
 {
-    context->home = return_address_home(inliner->code, entry);
+    context->home = code_flow_return_address_home(inliner->file, inliner->code, entry);
+    if (context->home == ADDRESS_IS_UNTRACEABLE)
+        inliner->complaint = "A subroutine does not keep its return address in one local";
     VECTOR_FOR_EACH (other, &inliner->contexts) {
         if ((*other)->may_return.words && (*other)->home == context->home) {
             context->may_return = (*other)->may_return;
@@ -90,21 +93,13 @@ static Place call_target(Inliner *inliner, Place call)
     return (Place){ callee, target };
 }
 
-static const Context *innermost_with_home(const Context *context, int32_t home)
-{
-    while (context->caller && context->home != home)
-        context = context->caller;
-    return context->caller ? context : nullptr;
-}
-
 static Place return_target(Inliner *inliner, Place place)
 {
     const uint8_t *bytes = inliner->code->bytes;
-    const Context *left = innermost_with_home(place.context, return_address_used(bytes + place.bci));
-    if (!left)
-        left = innermost_with_home(place.context, ADDRESS_IS_UNTRACED);
-    if (left)
-        return (Place){ left->caller, left->call_bci + bytecode_length(bytes, left->call_bci) };
+    for (const Context *left = place.context; left->caller; left = left->caller) {
+        if (left->home == return_address_used(bytes + place.bci))
+            return (Place){ left->caller, left->call_bci + bytecode_length(bytes, left->call_bci) };
+    }
     inliner->complaint = "Return from a subroutine that is not active";
     return place;
 }
@@ -125,11 +120,8 @@ static Place transfer_target(Inliner *inliner, Place place)
     return leave_abandoned((Place){ place.context, bytecode_target(bytes, place.bci) });
 }
 
-/* A handler that covers a jsr as well lies outside its subroutine. */
 static Place handler_target(const ExceptionHandler *row, Context *context)
 {
-    while (context->caller && handler_covers(row, context->call_bci))
-        context = context->caller;
     return leave_abandoned((Place){ context, row->handler });
 }
 
@@ -266,9 +258,10 @@ static void copy_handlers(Inliner *inliner, Bytecode *result)
     result->handler_count = (uint16_t)rows.count;
 }
 
-const char *code_inline_subroutines(Arena *arena, Bytecode *code, const uint16_t **original_indexes)
+const char *code_inline_subroutines(Arena *arena, const ClassFile *file, Bytecode *code,
+                                    const uint16_t **original_indexes)
 {
-    Inliner inliner = { .arena = arena, .code = code };
+    Inliner inliner = { .arena = arena, .file = file, .code = code };
     reach(&inliner, (Place){ new_context(&inliner, nullptr, 0), 0 });
     while (inliner.pending.count > 0 && !inliner.complaint)
         reach_successors(&inliner, VECTOR_POP(&inliner.pending));

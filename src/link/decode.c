@@ -62,7 +62,7 @@ static const char *check_code(Arena *scratch, MethodBody *body)
     const char *complaint = code_check_structure(scratch, &holder->file, code);
     if (!complaint && has_subroutines(code)) {
         const uint16_t *indexes = nullptr;
-        complaint = code_inline_subroutines(scratch, code, &indexes);
+        complaint = code_inline_subroutines(scratch, &holder->file, code, &indexes);
         if (complaint)
             return complaint;
         code->bytes = metadata_copy(&body->group->metadata, code->bytes, code->length);

@@ -42,7 +42,7 @@ static void analyze(Arena *arena, const ClassFile *file, uint32_t attributes, bo
     class_file_line_number(file, code_attributes, code.length / 2);
     const uint16_t *original_indexes = nullptr;
     if (!is_verified && (code_check_structure(arena, file, &code) ||
-                         code_inline_subroutines(arena, &code, &original_indexes)))
+                         code_inline_subroutines(arena, file, &code, &original_indexes)))
         return;
     OperandFlow flow = code_flow_operands(arena, file, &code);
     if (flow.complaint && is_verified)

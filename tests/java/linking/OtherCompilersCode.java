@@ -94,6 +94,17 @@ public class OtherCompilersCode extends ClassLoader {
         code.exceptionCatchAll(start, handler, handler);
     }
 
+    /** The first is left by a branch, and the second then takes over its local, from under another operand. */
+    static void reusesLocalOfAbandonedSubroutine(CodeBuilder code) {
+        Label first = code.newLabel();
+        Label second = code.newLabel();
+        Label left = code.newLabel();
+        code.with(JsrInstruction.of(first)).iconst_m1().ireturn();
+        code.labelBinding(first).astore(2).iload(1).ifne(left).with(RetInstruction.of(2));
+        code.labelBinding(left).iload(1).with(JsrInstruction.of(second)).iload(1).ireturn();
+        code.labelBinding(second).swap().ineg().istore(1).astore(2).iinc(1, 10).with(RetInstruction.of(2));
+    }
+
     static void hasDeadHandler(CodeBuilder code) {
         Label dead = code.newLabel();
         Label handler = code.newLabel();
@@ -127,6 +138,7 @@ public class OtherCompilersCode extends ClassLoader {
         run(49, OtherCompilersCode::returnsPastDroppedAddress); // expect: 0 1 2
         run(49, OtherCompilersCode::breaksOutOfManyFinallyBlocks); // expect: 3030 30 30
         run(49, OtherCompilersCode::catchesInsideSubroutine); // expect: 40 7 3
+        run(49, OtherCompilersCode::reusesLocalOfAbandonedSubroutine); // expect: -1 9 8
         run(49, OtherCompilersCode::hasDeadHandler); // expect: 0 1 2
 
         int abstractFlags = ClassFile.ACC_PUBLIC | ClassFile.ACC_ABSTRACT;
