@@ -53,6 +53,13 @@ static bool is_inside(const Node *allocation, const Node *access)
            access->constant + kind_size(access->kind) <= allocation->constant;
 }
 
+static bool overlaps(const ShapeSlot *slot, const Node *access)
+{
+    return slot->offset < access->constant + kind_size(access->kind) &&
+           access->constant < slot->offset + kind_size(slot->kind);
+}
+
+/* Slots never overlap, so one for another class's field only writes zero where there is zero. */
 static uint32_t find_slot(Shape *shape, const Node *access)
 {
     if (!node_equals(access->inputs[1], 0) || access->vector_bytes ||
@@ -60,10 +67,11 @@ static uint32_t find_slot(Shape *shape, const Node *access)
         return NO_SLOT;
     for (uint32_t i = 0; i < shape->slot_count; i++) {
         const ShapeSlot *slot = &shape->slots[i];
-        if (slot->offset == access->constant)
-            return slot->kind == access->kind && (slot->alias == access->alias || slot->alias == ALIAS_ANY)
-                       ? i
-                       : NO_SLOT;
+        if (slot->offset == access->constant && slot->kind == access->kind &&
+            (slot->alias == access->alias || slot->alias == ALIAS_ANY))
+            return i;
+        if (overlaps(slot, access))
+            return NO_SLOT;
     }
     if (shape->slot_count == SLOT_LIMIT || !is_inside(shape->allocation, access))
         return NO_SLOT;
