@@ -257,10 +257,19 @@ static inline Encoding sized(uint32_t opcode, Width width, Encoding byte_operand
     return width == WIDTH_8 ? (opcode - 1) | byte_operands : opcode | encoding_of_width(width);
 }
 
+/* A label's distance counts from the end of the instruction, which the immediate moves. */
 static void emit_immediate(Assembler *assembler, Width width, int32_t value)
 {
+    int32_t size = width == WIDTH_64 ? WIDTH_32 : width;
+    int32_t distance;
+    if (assembler->fixups.count &&
+        VECTOR_LAST(&assembler->fixups).offset + sizeof distance == assembler_offset(assembler) &&
+        VECTOR_LAST(&assembler->fixups).kind == FIXUP_RELATIVE) {
+        memcpy(&distance, assembler->next - sizeof distance, sizeof distance);
+        put_32(assembler->next - sizeof distance, distance - size);
+    }
     put_32(assembler->next, value);
-    assembler->next += width == WIDTH_64 ? WIDTH_32 : width;
+    assembler->next += size;
 }
 
 /* For the instructions that hold their register in the opcode's low bits. */
