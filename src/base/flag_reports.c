@@ -51,7 +51,8 @@ void flags_print_reference(FILE *output)
 {
     SCRATCH_ARENA(scratch);
     FlagViews views = flags_list(&scratch);
-    fputs("# Flags\n\n`./dev docs` writes this page from the flag table. Each flag takes `-XX:`.\n\n"
+    fputs("# Flags\n\n`./dev docs` writes this page from the flag table. Each flag takes `-XX:`. An empty "
+          "text is the default.\n\n"
           "| Flag | Default | Effect |\n|---|---|---|\n",
           output);
     VECTOR_FOR_EACH (view, &views) {

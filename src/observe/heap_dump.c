@@ -318,12 +318,6 @@ static void put_everything(Dump *dump)
     hprof_begin_record(&dump->file, RECORD_END, 0);
 }
 
-static void abandon(AtomicFile file)
-{
-    (void)fclose(file.stream);
-    unlink(file.temporary_path);
-}
-
 int heap_dump_write(Thread *thread, const char *path, HeapDumpOptions options)
 {
     SCRATCH_ARENA(scratch);
@@ -345,7 +339,7 @@ int heap_dump_write(Thread *thread, const char *path, HeapDumpOptions options)
         put_everything(&dump);
     int error = hprof_finish(&dump.file);
     if (error)
-        abandon(file);
+        atomic_file_abandon(file);
     else
         error = atomic_file_commit(file);
     pause_end(thread);

@@ -69,6 +69,9 @@ final class Generator {
         "if ($B) $i = $I;", "if ($i < $i) $l = $l;", "$i = small.clone()[$I & 3];",
         "{ int[][] grid = new int[2][b % 5]; grid[1][0] = $I; data.sink = grid[$I & 1]; }",
         "$i = (new long[a & 3][2][$I & 3])[0][1].length;",
+        "$i = $i * 31 + $n;", "i2 = $n;", "l1 = l1 * 33 + $n;", "$d = $D $r $D ? 2.5 : $D;",
+        "f0 = $F $r $F ? $F : 0.25f;", "$i += Integer.valueOf($B ? a : 3) == $w ? 1 : 0;",
+        "if (b >= 0 && b < 16) $i += 99 / (($B ? b : 5) + 1);",
         "$h", "$h", "$j", "$j",
     };
 
@@ -79,7 +82,7 @@ final class Generator {
         "int # = 1; # < 18; # += 2", "int # = 1; # < (a & 15); # += 3", "int # = 17; # > 0; # -= 4",
         "int # = 0; # < 3; #++", "int # = 1; # != 9; #++", "int # = 1; # < 20; # *= 2",
         "int # = a; # < a + 5; #++", "int # = b; # > b - 9 && # <= b; # -= 2",
-        "int # = 1; # < bytes.length - 1; #++", "int # = 0; # < ($k & 15); #++",
+        "int # = 1; # < bytes.length - 1; #++", "int # = 0; # < ($k & 15); #++", "int # = 2; --# >= 0;",
     };
     static final String[] COMPOUND_STATEMENTS = {
         "if ($B) {$S}", "if ($B) {$S} else {$S}", "if ($B) {$S} else {$S}", "$R", "$R", "$R", "$R", "$V", "$V",

@@ -53,8 +53,7 @@ static Condition compare_floating(Emitter *emitter, const Node *node)
     Relation ordered = is_negated ? relation_negate(node->relation, TYPE_DOUBLE) : node->relation;
     Condition condition = IF_NOT_EQUAL;
     if (ordered == WHEN_EQUAL) {
-        emitter_vector(emitter, floating_scalar(MAP_0F | 0xc2, kind) | ENCODE_IMMEDIATE, VECTOR_SCRATCH, left,
-                       node->inputs[1]);
+        emitter_vector(emitter, floating_scalar(MAP_0F | 0xc2, kind), VECTOR_SCRATCH, left, node->inputs[1]);
         emit_immediate_byte(assembler, 0);
         emit_copy(assembler, WIDTH_32, SCRATCH, VECTOR_SCRATCH);
         emit_test(assembler, WIDTH_32, in_register(SCRATCH), SCRATCH);
@@ -140,7 +139,7 @@ static void emit_floating_select(Emitter *emitter, const Node *node, Register re
     Assembler *assembler = emitter->assembler;
     Kind kind = kind_of_type(node->type);
     bool is_negated = node->relation & WHEN_UNORDERED;
-    emit_vector(assembler, floating_scalar(MAP_0F | 0xc2, kind) | ENCODE_IMMEDIATE, VECTOR_SCRATCH,
+    emit_vector(assembler, floating_scalar(MAP_0F | 0xc2, kind), VECTOR_SCRATCH,
                 emitter_register(emitter, node->inputs[0]), emitter_operand(emitter, node->inputs[1]));
     emit_immediate_byte(assembler, floating_predicate(is_negated ? relation_negate(node->relation, node->type)
                                                                  : node->relation));

@@ -80,7 +80,7 @@ static void emit_lane_comparison(Emitter *emitter, const Node *node, Register re
     static const Encoding greater[] = { PACKED | 0x64, PACKED | 0x65, PACKED | 0x66, PACKED_38 | 0x37 };
     bool is_floating = kind_is_floating(node->kind);
     Encoding encoding = is_floating
-                            ? floating_packed(MAP_0F | 0xc2 | ENCODE_IMMEDIATE, node->kind)
+                            ? floating_packed(MAP_0F | 0xc2, node->kind)
                             : (node->constant == WHEN_EQUAL ? equal : greater)[lane_shift(node->kind)];
     emit_vector(emitter->assembler, ENCODE_256 | encoding, result, emitter_register(emitter, node->inputs[0]),
                 emitter_operand(emitter, node->inputs[1]));

@@ -191,7 +191,7 @@ static inline void finish_instruction(Assembler *assembler, uint8_t *next, Encod
     } else if (UNLIKELY(operand.form == OPERAND_LABEL)) {
         *next++ = (uint8_t)(reg_field | RBP);
         add_fixup(assembler, next, (Label){ operand.subject }, FIXUP_RELATIVE);
-        next = put_32(next, operand.displacement - (encoding & ENCODE_IMMEDIATE ? 1 : 0));
+        next = put_32(next, operand.displacement);
     } else {
         next = put_memory(assembler, next, reg_field, operand);
     }
@@ -257,19 +257,29 @@ static inline Encoding sized(uint32_t opcode, Width width, Encoding byte_operand
     return width == WIDTH_8 ? (opcode - 1) | byte_operands : opcode | encoding_of_width(width);
 }
 
-/* A label's distance counts from the end of the instruction, which the immediate moves. */
+/* A label's distance counts from the end of the instruction, which an immediate after it moves. */
+static void lengthen_label_operand(Assembler *assembler, int32_t size)
+{
+    int32_t distance;
+    const Fixup *last = assembler->fixups.count ? &VECTOR_LAST(&assembler->fixups) : nullptr;
+    if (!last || last->kind != FIXUP_RELATIVE ||
+        last->offset + sizeof distance != assembler_offset(assembler))
+        return;
+    memcpy(&distance, assembler->next - sizeof distance, sizeof distance);
+    put_32(assembler->next - sizeof distance, distance - size);
+}
+
 static void emit_immediate(Assembler *assembler, Width width, int32_t value)
 {
     int32_t size = width == WIDTH_64 ? WIDTH_32 : width;
-    int32_t distance;
-    if (assembler->fixups.count &&
-        VECTOR_LAST(&assembler->fixups).offset + sizeof distance == assembler_offset(assembler) &&
-        VECTOR_LAST(&assembler->fixups).kind == FIXUP_RELATIVE) {
-        memcpy(&distance, assembler->next - sizeof distance, sizeof distance);
-        put_32(assembler->next - sizeof distance, distance - size);
-    }
+    lengthen_label_operand(assembler, size);
     put_32(assembler->next, value);
     assembler->next += size;
+}
+
+void emit_immediate_byte(Assembler *assembler, uint8_t value)
+{
+    emit_immediate(assembler, WIDTH_8, value);
 }
 
 /* For the instructions that hold their register in the opcode's low bits. */

@@ -195,13 +195,12 @@ typedef enum : uint32_t {
     PREFIX_66 = 1 << 10,
     PREFIX_F3 = 2 << 10,
     PREFIX_F2 = 3 << 10,
-    ENCODE_WIDE = 1 << 12,      /* REX.W or VEX.W */
-    ENCODE_256 = 1 << 13,       /* VEX.L */
-    ENCODE_BYTE_REG = 1 << 14,  /* `reg` is a byte register */
-    ENCODE_BYTE_RM = 1 << 15,   /* the operand, if a register, is a byte register */
-    ENCODE_16 = 1 << 16,        /* the operand-size prefix */
-    ENCODE_LOCKED = 1 << 17,    /* the lock prefix */
-    ENCODE_IMMEDIATE = 1 << 18, /* the caller adds one byte, with emit_immediate_byte */
+    ENCODE_WIDE = 1 << 12,     /* REX.W or VEX.W */
+    ENCODE_256 = 1 << 13,      /* VEX.L */
+    ENCODE_BYTE_REG = 1 << 14, /* `reg` is a byte register */
+    ENCODE_BYTE_RM = 1 << 15,  /* the operand, if a register, is a byte register */
+    ENCODE_16 = 1 << 16,       /* the operand-size prefix */
+    ENCODE_LOCKED = 1 << 17,   /* the lock prefix */
 } EncodingPart;
 
 typedef uint32_t Encoding; /* an opcode byte or'ed with EncodingParts */
@@ -218,10 +217,7 @@ void emit_instruction(Assembler *assembler, Encoding encoding, uint32_t reg, Ope
 void emit_vex(Assembler *assembler, Encoding encoding, uint32_t reg, Register source, Operand operand);
 
 /* Only straight after an instruction. */
-static inline void emit_immediate_byte(Assembler *assembler, uint8_t value)
-{
-    *assembler->next++ = value;
-}
+void emit_immediate_byte(Assembler *assembler, uint8_t value);
 
 /* ---- Integers ---- */
 
