@@ -119,9 +119,9 @@ static void fold_index(const Lowerer *lowerer, Node *access)
             access->constant < OFFSET_LIMIT && access->constant > -OFFSET_LIMIT)
             access->constant += constant * (1 << access->shift);
         else if (index->op == IR_SHIFT_LEFT && index->type == TYPE_LONG &&
-                 access->shift + constant <= REFERENCE_SHIFT &&
+                 access->shift + node_shift_count(index) <= REFERENCE_SHIFT &&
                  (access->op == IR_LOAD || access->op == IR_STORE || is_absolute))
-            access->shift += (uint8_t)constant;
+            access->shift += (uint8_t)node_shift_count(index);
         else
             return;
         access->inputs[1] = index->inputs[0];

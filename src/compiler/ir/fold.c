@@ -116,8 +116,8 @@ static Node *fold_shift(Builder *builder, const Node *node, Node *left, int64_t 
     if (count == 0)
         return left;
     /* (x << a) << b  =>  x << (a + b) */
-    if (has_constant_right(left, node->op) && left->inputs[1]->constant + count <= mask)
-        return build_with_constant(builder, node->op, left->inputs[0], left->inputs[1]->constant + count);
+    if (has_constant_right(left, node->op) && node_shift_count(left) + count <= mask)
+        return build_with_constant(builder, node->op, left->inputs[0], node_shift_count(left) + count);
     return nullptr;
 }
 

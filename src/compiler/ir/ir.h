@@ -401,6 +401,12 @@ static inline AliasSet node_stores(const Node *node)
                : 0;
 }
 
+/* Of a shift by a constant, which has not been reduced if it took the place of a loop's phi. */
+static inline uint32_t node_shift_count(const Node *shift)
+{
+    return (uint32_t)shift->inputs[1]->constant & (type_bits(shift->type) - 1);
+}
+
 /* Of an IR_CLASS. */
 static inline ClassId node_class(const Node *node)
 {

@@ -165,9 +165,9 @@ static Linear linear_of_operation(const CountedLoop *counted, Node *node, bool i
     if (!scales)
         return linear_add(left, linear_at_depth(counted, node->inputs[1], is_exact, depth - 1),
                           node->op == IR_ADD ? 1 : -1);
-    int64_t right = node->inputs[1]->constant;
     return linear_add((Linear){}, left,
-                      node->op == IR_MULTIPLY ? right : (int64_t)(UINT64_C(1) << (right & 63)));
+                      node->op == IR_MULTIPLY ? node->inputs[1]->constant
+                                              : (int64_t)(UINT64_C(1) << node_shift_count(node)));
 }
 
 static Linear linear_at_depth(const CountedLoop *counted, Node *node, bool is_exact, uint32_t depth)

@@ -308,7 +308,7 @@ static Node *vector_of_count(VectorPlan *plan, const Node *shift)
     Node *count = shift->inputs[1];
     int32_t mask = (int32_t)type_bits(shift->type) - 1;
     if (node_is_constant(count))
-        return broadcast(plan, graph_constant(graph, shift->type, count->constant & mask));
+        return broadcast(plan, graph_constant(graph, shift->type, node_shift_count(shift)));
     count = insert_at_start(plan, NODE(graph, IR_AND, TYPE_INT, count, graph_int(graph, mask)));
     return broadcast(plan, shift->type == TYPE_INT
                                ? count
