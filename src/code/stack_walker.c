@@ -28,7 +28,7 @@ bool walker_next_frame(StackWalker *walker)
 }
 
 /* Whether it is that of Continuation.enterSpecial, running a virtual thread. */
-static bool carries_virtual_thread(const StackWalker *walker)
+MAY_READ_A_STALE_FRAME static bool carries_virtual_thread(const StackWalker *walker)
 {
     constexpr uint32_t is_virtual_thread_slot = 2;
     const Method *method = walker->kind == FRAME_INTERPRETED ? frame_body(walker->at.frame)->method : nullptr;
@@ -46,7 +46,7 @@ StackWalker walker_start_at_carrier(const FrameAnchor *top)
     return walker_start(top);
 }
 
-bool walker_next_method(StackWalker *walker)
+MAY_READ_A_STALE_FRAME bool walker_next_method(StackWalker *walker)
 {
     if (walker->code && walker->position.method && code_caller_position(walker->code, &walker->position))
         return true;

@@ -67,7 +67,11 @@ static inline MethodBody *frame_body(const FrameLink *frame)
     return FROM_LOW_ADDRESS(MethodBody, frame_state(frame)->body);
 }
 
-static inline uint32_t frame_bci(const FrameLink *frame)
+/* The recorder's sampler may start from a frame that has just been left. It catches the fault, or refuses
+ * what it finds. */
+#define MAY_READ_A_STALE_FRAME __attribute__((no_sanitize("address", "undefined")))
+
+MAY_READ_A_STALE_FRAME static inline uint32_t frame_bci(const FrameLink *frame)
 {
     return frame_state(frame)->instruction - low_address(frame_body(frame)->instructions);
 }

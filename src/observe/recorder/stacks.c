@@ -34,8 +34,7 @@ static void add_newest(CapturedStack *stack, const JavaFrames *frames)
     }
 }
 
-/* The frame may be a wrong guess, so this may read any address. The sampler catches the fault. */
-__attribute__((no_sanitize("address", "undefined"))) static bool is_sound(const StackWalker *walker)
+MAY_READ_A_STALE_FRAME static bool is_sound(const StackWalker *walker)
 {
     const MethodBody *body = walker->code ? nullptr : frame_body(walker->at.frame);
     return !body || (body->method->body == body && walker->position.bci <= body->code.length);
