@@ -194,6 +194,9 @@ int32_t resolve_handler(Thread *thread, MethodBody *body, uint32_t bci, const Cl
         const ExceptionHandler *handler = &body->code.handlers[i];
         if (bci < handler->start || bci >= handler->end)
             continue;
+        /* A handler that does not lie ahead can close a loop that has no backward branch. */
+        if (handler->handler <= bci)
+            thread_poll(thread);
         if (!handler->class_index)
             return i;
         const Class *caught = resolve_class(thread, body->method->holder, handler->class_index);

@@ -44,7 +44,8 @@ Field *resolve_field_access(Thread *thread, MethodBody *body, uint32_t bci);
 Field *resolved_field_access(const MethodBody *body, uint32_t bci);
 
 /* The index of the handler for an exception of class `thrown` at `bci`, or -1. Call it with no exception
- * pending; if a catch type fails to resolve, that error is pending and the result is that row's index. */
+ * pending; if a catch type fails to resolve, that error is pending and the result is that row's index.
+ * A safepoint. */
 int32_t resolve_handler(Thread *thread, MethodBody *body, uint32_t bci, const Class *thrown);
 
 /* Decodes the method if this is its first use. Null with a VerifyError if its code is unsound. Otherwise
