@@ -20,7 +20,7 @@ const char *const log_tag_set_names[TAG_SET_COUNT] = {
 
 const char *const log_level_names[LOG_TRACE + 1] = { "off", "error", "warning", "info", "debug", "trace" };
 
-static Mutex lock;
+Mutex log_lock;
 
 static const char *rotated_path(Arena *arena, const LogOutput *output, size_t number)
 {
@@ -156,7 +156,7 @@ void log_write(TagSet tags, LogLevel level, const char *format, ...)
     va_start(arguments, format);
     const char *message = arena_format_list(&scratch, format, arguments);
     va_end(arguments);
-    HOLD(&lock);
+    HOLD(&log_lock);
     for (LogOutput *output = log_outputs; output; output = output->next) {
         if (output->stream && output->levels[tags] >= level)
             write_line(&scratch, output, tags, level, message);

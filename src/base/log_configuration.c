@@ -23,16 +23,18 @@ static Arena arena = { .account = MEMORY_OTHER };
 
 PRINTF_LIKE(1) static bool complain(const char *format, ...)
 {
+    SCRATCH_ARENA(scratch);
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "[error][logging] %s\n", arena_format_list(&arena, format, arguments));
+    fprintf(stderr, "[error][logging] %s\n", arena_format_list(&scratch, format, arguments));
     va_end(arguments);
     return false;
 }
 
 static bool has_word(const char *list, const char *word)
 {
-    char *rest = arena_format(&arena, "%s", list);
+    SCRATCH_ARENA(scratch);
+    char *rest = arena_format(&scratch, "%s", list);
     for (const char *candidate; (candidate = strtok_r(rest, ", ", &rest));) {
         if (strcasecmp(candidate, word) == 0)
             return true;
@@ -110,7 +112,8 @@ static bool apply_output_option(LogOutput *output, char *option)
 
 static bool apply_each(LogOutput *output, const char *list, bool (*apply)(LogOutput *output, char *item))
 {
-    char *rest = arena_format(&arena, "%s", list);
+    SCRATCH_ARENA(scratch);
+    char *rest = arena_format(&scratch, "%s", list);
     for (char *item; *list && (item = strsep(&rest, ","));) {
         if (!apply(output, item))
             return false;
@@ -141,11 +144,11 @@ static LogOutput *find_output(const char *name)
     if (*link)
         return *link;
     LogOutput *output = ARENA_NEW(&arena, LogOutput);
-    output->name = name;
+    output->name = arena_format(&arena, "%s", name);
     if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0) {
         output->stream = name[3] == 'o' ? stdout : stderr;
     } else {
-        output->path = system_expand_path(&arena, name);
+        output->path = system_expand_path(&arena, output->name);
         output->rotation_count = 5;
         output->rotation_size = 20 * MEGABYTE;
     }
@@ -154,9 +157,9 @@ static LogOutput *find_output(const char *name)
 }
 
 /* Up to the next colon outside double quotes, with the quotes dropped. */
-static const char *next_part(const char **option)
+static const char *next_part(Arena *scratch, const char **option)
 {
-    char *part = arena_allocate(&arena, strlen(*option) + 1);
+    char *part = arena_allocate(scratch, strlen(*option) + 1);
     char *end = part;
     for (bool is_quoted = false; **option && (is_quoted || **option != ':'); (*option)++) {
         if (**option == '"')
@@ -170,9 +173,10 @@ static const char *next_part(const char **option)
 
 static bool configure_output(const char *option)
 {
-    const char *selections = next_part(&option);
-    const char *name = next_part(&option);
-    const char *decorators = next_part(&option);
+    SCRATCH_ARENA(scratch);
+    const char *selections = next_part(&scratch, &option);
+    const char *name = next_part(&scratch, &option);
+    const char *decorators = next_part(&scratch, &option);
     if (*name == '#' && !name_of_numbered_output(name + 1))
         return complain("Invalid output index '%s'.", name);
     if (*name == '#')
@@ -194,6 +198,7 @@ bool log_configure(const char *option)
     /* Lines are short and written at once, so there is nothing for a background writer to do. */
     if (strncmp(option, "async", 5) == 0)
         return true;
+    HOLD(&log_lock);
     if (strcmp(option, "disable") == 0)
         log_outputs = nullptr;
     else if (!configure_output(option))

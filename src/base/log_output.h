@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/system.h"
 
 /* name, option, short option; in the order in which they are printed */
 #define LOG_DECORATORS(X)                  \
@@ -39,6 +40,7 @@ typedef struct LogOutput {
     int32_t widths[DECORATOR_COUNT]; /* the widest so far, to which later ones are padded */
 } LogOutput;
 
+extern Mutex log_lock; /* guards the outputs */
 extern LogOutput *log_outputs;
 extern const char *const log_tag_set_names[TAG_SET_COUNT];
 extern const char *const log_level_names[LOG_TRACE + 1];

@@ -154,7 +154,6 @@ void command_dump_threads(Invocation invocation)
 
 /* ---- Settings ---- */
 
-/* In a pause, so that commands exclude each other. */
 void command_configure_log(Invocation invocation)
 {
     SCRATCH_ARENA(arena);
@@ -163,10 +162,7 @@ void command_configure_log(Invocation invocation)
         return;
     }
     const char *option = command_log_option(&arena, arena_format(&arena, "%s", invocation.operand));
-    pause_begin(invocation.thread);
-    bool is_done = option && log_configure(option);
-    pause_end(invocation.thread);
-    if (!is_done)
+    if (!option || !log_configure(option))
         REFUSE(invocation, "Cannot log with '%s'. VM.log list shows the choices.", invocation.operand);
 }
 
