@@ -2,7 +2,7 @@
 
 #include "archive/class_record.h"
 #include "link/boot_path.h"
-#include "link/image.h"
+#include "link/jdk_library.h"
 #include "link/loader.h"
 #include "link/modules.h"
 
@@ -69,7 +69,7 @@ static void add_record(Draft *draft, const TrainedClass *class, Bytes bytes)
         return;
     const char *name = symbol_dotted(&draft->arena, symbol_of(class->name));
     uint32_t start = draft->regions[ARCHIVE_RECORDS].size;
-    uint32_t crc = ((Crc *)image_library_function("zip", "ZIP_CRC32"))(0, bytes.data, (int32_t)length);
+    uint32_t crc = ((Crc *)jdk_library_function("zip", "ZIP_CRC32"))(0, bytes.data, (int32_t)length);
     add_head(draft, name, &parsed, class->verification.data);
     add_parts(draft, name, &parsed, class->verification);
     draft_name_record(draft, key, start);

@@ -6,7 +6,7 @@
 #include "jdk/jni_invoke.h"
 #include "jdk/support.h"
 #include "jdk/threads.h"
-#include "link/image.h"
+#include "link/jdk_library.h"
 #include "object/agent_events.h"
 
 #include <ctype.h>
@@ -58,7 +58,7 @@ static NativeFunction find_exported(Thread *thread, const Method *method, const 
                      "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
     const Class *holder = method->holder;
     NativeFunction function =
-        holder->loader == boot_loader ? (NativeFunction)dlsym(image_library("java"), name) : nullptr;
+        holder->loader == boot_loader ? (NativeFunction)dlsym(jdk_library("java"), name) : nullptr;
     if (function)
         return function;
     Handle entry_name = handle_new(thread, string_from_text(thread, name));

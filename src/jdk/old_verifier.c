@@ -4,7 +4,7 @@
  */
 #include "classfile/code_flow.h"
 #include "jdk/support.h"
-#include "link/image.h"
+#include "link/jdk_library.h"
 #include "link/resolve.h"
 
 typedef jboolean (*VerifyFunction)(JNIEnv *env, jclass class, char *message, jint size, jint major_version);
@@ -29,7 +29,7 @@ bool class_verify_by_inference(Thread *thread, Class *class)
 {
     static _Atomic VerifyFunction verify;
     if (!verify)
-        verify = (VerifyFunction)image_library_function("verify", "VerifyClassForMajorVersion");
+        verify = (VerifyFunction)jdk_library_function("verify", "VerifyClassForMajorVersion");
     HANDLE_SCOPE(thread);
     char message[2 * KILOBYTE] = {};
     jclass mirror = object_to_jni(thread, class_mirror(class));

@@ -2,7 +2,7 @@
 
 #include "base/flags.h"
 #include "jdk/support.h"
-#include "link/image.h"
+#include "link/jdk_library.h"
 
 #include <ctype.h>
 
@@ -67,7 +67,7 @@ static Object *string_from_native_text(Thread *thread, const char *text)
     if (!*end)
         return string_from_text(thread, text);
     HANDLE_SCOPE(thread);
-    Decoder *decode = (Decoder *)image_library_function("java", "JNU_NewStringPlatform");
+    Decoder *decode = (Decoder *)jdk_library_function("java", "JNU_NewStringPlatform");
     thread_become_safe(thread);
     jstring string = decode(thread_jni(thread), text);
     thread_become_running(thread);

@@ -12,6 +12,7 @@
 #include "launch/archives.h"
 #include "launch/options.h"
 #include "link/image.h"
+#include "link/jdk_library.h"
 #include "link/loader.h"
 #include "link/release.h"
 #include "link/snapshot.h"
@@ -135,6 +136,7 @@ static void start_metadata(void)
     if (IS_SANITIZED)
         pages_release((uint8_t *)HEAP_LOWEST, MODULE_IMAGE_ADDRESS + 2 * GIGABYTE - HEAP_LOWEST);
     metadata_initialize();
+    jdk_library_set_home(vm_home);
     const char *complaint = image_open(vm_home);
     if (!complaint)
         complaint = archives_start();

@@ -1,5 +1,6 @@
 #include "link/boot_path.h"
 
+#include "link/jdk_library.h"
 #include "link/loader.h"
 
 #include <stdio.h>
@@ -64,19 +65,19 @@ static Resource read_zip_entry(Arena *arena, PathEntry *entry, const char *name)
     typedef uint8_t (*Read)(ZipFile *, ZipEntry *, uint8_t *, char *);
     char *complaint = nullptr;
     if (!entry->zip)
-        entry->zip = ((Open)image_library_function("zip", "ZIP_Open"))(entry->path, &complaint);
+        entry->zip = ((Open)jdk_library_function("zip", "ZIP_Open"))(entry->path, &complaint);
     if (!entry->zip)
         return (Resource){};
     int32_t size = 0;
     int32_t name_length = 0;
     ZipEntry *found =
-        ((Find)image_library_function("zip", "ZIP_FindEntry"))(entry->zip, name, &size, &name_length);
+        ((Find)jdk_library_function("zip", "ZIP_FindEntry"))(entry->zip, name, &size, &name_length);
     if (!found || size < 0)
         return (Resource){};
     uint8_t *bytes = arena_allocate_uninitialized(arena, (size_t)size);
     char *entry_name = arena_allocate(arena, (size_t)name_length + 1);
     bool was_read =
-        ((Read)image_library_function("zip", "ZIP_ReadEntry"))(entry->zip, found, bytes, entry_name);
+        ((Read)jdk_library_function("zip", "ZIP_ReadEntry"))(entry->zip, found, bytes, entry_name);
     return was_read ? (Resource){ bytes, (size_t)size } : (Resource){};
 }
 

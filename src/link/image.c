@@ -7,9 +7,9 @@
 #include "link/image.h"
 
 #include "archive/format.h"
+#include "link/jdk_library.h"
 #include "link/release.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -45,7 +45,6 @@ typedef enum : uint8_t {
 
 static struct {
     Arena arena;
-    const char *java_home;
     const char *path;
     Resource mapping;
     uint32_t table_length;
@@ -78,7 +77,6 @@ const char *image_open(const char *java_home)
     const char *complaint = release_read(java_home);
     if (complaint)
         return complaint;
-    image.java_home = java_home;
     image.path = arena_format(&image.arena, "%s/lib/modules", java_home);
     int file = open(image.path, O_RDONLY | O_CLOEXEC);
     struct stat status;
@@ -128,14 +126,14 @@ static Resource decompress(const char *module, const char *name, size_t length)
     static JImageFile *_Atomic file;
     int32_t error = 0;
     if (!file)
-        file = ((Open)image_library_function("jimage", "JIMAGE_Open"))(image.path, &error);
+        file = ((Open)jdk_library_function("jimage", "JIMAGE_Open"))(image.path, &error);
     if (!file)
         FATAL("libjimage cannot open %s: error %d", image.path, error);
     int64_t size = 0;
     int64_t location =
-        ((Find)image_library_function("jimage", "JIMAGE_FindResource"))(file, module, "", name, &size);
+        ((Find)jdk_library_function("jimage", "JIMAGE_FindResource"))(file, module, "", name, &size);
     uint8_t *bytes = memory_allocate(MEMORY_METADATA, length);
-    ((Get)image_library_function("jimage", "JIMAGE_GetResource"))(file, location, bytes, size);
+    ((Get)jdk_library_function("jimage", "JIMAGE_GetResource"))(file, location, bytes, size);
     return (Resource){ bytes, length };
 }
 
@@ -185,36 +183,4 @@ const char *image_path(void)
 bool image_contains(const uint8_t *bytes)
 {
     return (uintptr_t)bytes - (uintptr_t)image.mapping.bytes < image.mapping.length;
-}
-
-SharedLibrary *image_library(const char *library)
-{
-    static SharedLibrary *_Atomic libjava;
-    bool is_libjava = strcmp(library, "java") == 0;
-    if (is_libjava && libjava)
-        return libjava;
-    SCRATCH_ARENA(scratch);
-    SharedLibrary *handle =
-        dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_LAZY);
-    if (!handle)
-        FATAL("%s", dlerror());
-    if (is_libjava)
-        libjava = handle;
-    return handle;
-}
-
-LibraryFunction image_library_function(const char *library, const char *name)
-{
-    LibraryFunction function = (LibraryFunction)dlsym(image_library(library), name);
-    if (!function)
-        FATAL("%s", dlerror());
-    return function;
-}
-
-LibraryFunction image_library_function_if_any(const char *library, const char *name)
-{
-    SCRATCH_ARENA(scratch);
-    SharedLibrary *handle =
-        dlopen(arena_format(&scratch, "%s/lib/lib%s.so", image.java_home, library), RTLD_NOW);
-    return handle ? (LibraryFunction)dlsym(handle, name) : nullptr;
 }

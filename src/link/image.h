@@ -19,12 +19,3 @@ Resource image_mapping(void);
 Fingerprint image_fingerprint(void);
 const char *image_path(void);
 bool image_contains(const uint8_t *bytes);
-
-/* Loads one of the JDK's own libraries, such as "zip", and finds a function. It is fatal if that fails. */
-typedef struct SharedLibrary SharedLibrary;
-typedef void (*LibraryFunction)(void);
-SharedLibrary *image_library(const char *library);
-LibraryFunction image_library_function(const char *library, const char *name);
-
-/* Null if this JDK has no such library. */
-LibraryFunction image_library_function_if_any(const char *library, const char *name);

@@ -2,7 +2,7 @@
 #include "heap/heap.h"
 #include "jit/leaf/leaf.h"
 #include "jit/processor.h"
-#include "link/image.h"
+#include "link/jdk_library.h"
 
 typedef void Sort(uint8_t *elements, int32_t type, int32_t from, int32_t end);
 typedef void Partition(uint8_t *elements, int32_t type, int32_t from, int32_t end, int32_t *bounds,
@@ -23,9 +23,9 @@ static bool load_library(void)
 {
     __builtin_cpu_init();
     bool is_widest = (cpu_features_in_use() & FEATURE(AVX512)) && __builtin_cpu_is("intel");
-    sort = (Sort *)image_library_function_if_any("simdsort", is_widest ? "avx512_sort" : "avx2_sort");
-    partition = (Partition *)image_library_function_if_any("simdsort",
-                                                           is_widest ? "avx512_partition" : "avx2_partition");
+    sort = (Sort *)jdk_library_function_if_any("simdsort", is_widest ? "avx512_sort" : "avx2_sort");
+    partition = (Partition *)jdk_library_function_if_any("simdsort",
+                                                         is_widest ? "avx512_partition" : "avx2_partition");
     widest_element = is_widest ? 8 : 4;
     return sort && partition;
 }
