@@ -65,12 +65,15 @@ static bool set_recorder_flag(const Option *option, const char *value)
                                                                 : ""));
 }
 
-static bool parse_size(const Option *option, const char *value, size_t *size)
+static bool refuse_size(const Option *option, const char *value)
 {
-    if (flags_parse_size(value, size))
-        return true;
     fprintf(stderr, "Invalid %s: %s%s\n", option->detail, option->prefix, value);
     return false;
+}
+
+static bool parse_size(const Option *option, const char *value, size_t *size)
+{
+    return flags_parse_size(value, size) || refuse_size(option, value);
 }
 
 static bool set_size(const Option *option, const char *value, const char *flag)
@@ -82,6 +85,9 @@ static bool set_size(const Option *option, const char *value, const char *flag)
 
 static bool set_heap_limit(const Option *option, const char *value)
 {
+    size_t size = 0;
+    if (flags_parse_size(value, &size) && size == 0)
+        return refuse_size(option, value);
     return set_size(option, value, "MaxHeapSize");
 }
 
@@ -394,8 +400,19 @@ static bool apply_synonyms(void)
                                       gc_log_path ? gc_log_path : "stdout"));
 }
 
-static void print_what_was_asked(void)
+static void print_flag_options(OptionTexts all_options)
 {
+    VECTOR_FOR_EACH (option, &all_options) {
+        if (strncmp(*option, "-XX:", strlen("-XX:")) == 0)
+            printf("VM option '%s'\n", *option + strlen("-XX:"));
+    }
+    fflush(stdout);
+}
+
+static void print_what_was_asked(OptionTexts all_options)
+{
+    if (flags.PrintVMOptions)
+        print_flag_options(all_options);
     if (flags.PrintCommandLineFlags)
         flags_print_given(stdout);
     if (!flags.PrintFlagsInitial && !flags.PrintFlagsReference)
@@ -422,7 +439,7 @@ bool options_apply(const JavaVMInitArgs *arguments)
     }
     if (!apply_synonyms() || !selects_one_collector())
         return false;
-    print_what_was_asked();
+    print_what_was_asked(all_options);
     publish_arguments(all_options);
     return true;
 }

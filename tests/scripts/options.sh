@@ -42,5 +42,7 @@ expect 1 "Unrecognized VM option 'NoSuchFlag'" "$java" -XX:+NoSuchFlag -version
 expect 1 "Improperly specified VM option 'TieredStopAtLevel=x'" "$java" -XX:TieredStopAtLevel=x -version
 expect 1 "Unrecognized option: -Xnothing" "$java" -Xnothing -version
 expect 1 "Invalid maximum heap size: -Xmx12q" "$java" -Xmx12q -version
+expect 1 "Invalid maximum heap size: -Xmx0" "$java" -Xmx0 -version
+expect 0 "VM option 'MaxHeapSize=64m'" "$java" -XX:+PrintVMOptions -XX:MaxHeapSize=64m -version
 expect 0 "Reprise" "$java" -XX:+NoSuchFlag -XX:+IgnoreUnrecognizedVMOptions -version
 expect 1 "Could not find or load main class Absent" "$java" Absent
