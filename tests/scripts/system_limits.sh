@@ -22,7 +22,9 @@ hoard -v nothing globals 'too many global references'
 hoard -v nothing locals 'too many local references'
 hoard -v nothing names 'Metaspace'
 hoard -v malloc copies 'no memory for a copy of the array'
-hoard -v malloc memory 'Direct buffer memory: the system refuses'
+# The VM refuses this if it has had to draw on its reserve first, and otherwise malloc does.
+hoard -v malloc memory ''
+grep -qE 'Direct buffer memory: the system refuses|Unable to allocate 65536 bytes' output
 hoard -d malloc strings 'the system refuses'
 hoard -v malloc classes 'the system refuses'
 hoard -v malloc monitors ''
