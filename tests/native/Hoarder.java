@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 
 /** Leaks one kind of thing until it is refused, prints the error, lets go, and shows that all works again. */
@@ -98,7 +99,8 @@ public class Hoarder extends ClassLoader {
             while (true) {
                 leaked.add(make(arguments[1]));
             }
-        } catch (OutOfMemoryError error) {
+        } catch (OutOfMemoryError | RejectedExecutionException error) {
+            // The second is what the scheduler of virtual threads makes of the first, when its queue cannot grow.
             leaked = null;
             freeAllMemory();
             NATIVE.close();
