@@ -25,6 +25,15 @@ typedef enum : uint16_t {
     ACCESS_MODULE = 0x8000,
 } __attribute__((flag_enum)) AccessFlags;
 
+/* The bits that have a meaning in each place. A class file may set the others, and they are ignored. */
+constexpr AccessFlags ACCESS_VISIBILITY = ACCESS_PUBLIC | ACCESS_PRIVATE | ACCESS_PROTECTED;
+constexpr AccessFlags ACCESS_OF_MEMBERS = ACCESS_VISIBILITY | ACCESS_STATIC | ACCESS_FINAL | ACCESS_SYNTHETIC;
+constexpr AccessFlags ACCESS_OF_FIELDS = ACCESS_OF_MEMBERS | ACCESS_VOLATILE | ACCESS_TRANSIENT | ACCESS_ENUM;
+constexpr AccessFlags ACCESS_OF_METHODS = ACCESS_OF_MEMBERS | ACCESS_SYNCHRONIZED | ACCESS_BRIDGE |
+                                          ACCESS_VARARGS | ACCESS_NATIVE | ACCESS_ABSTRACT | ACCESS_STRICT;
+constexpr AccessFlags ACCESS_OF_NESTED_CLASSES =
+    ACCESS_OF_MEMBERS | ACCESS_INTERFACE | ACCESS_ABSTRACT | ACCESS_ANNOTATION | ACCESS_ENUM;
+
 /* name, bit, the annotation's descriptor */
 #define VM_ANNOTATIONS(X)                                                             \
     X(CALLER_SENSITIVE, 0, "Ljdk/internal/reflect/CallerSensitive;")                  \

@@ -7,7 +7,6 @@
 
 constexpr uint32_t CLASS_MAGIC = 0xcafebabe;
 constexpr uint16_t PREVIEW_MINOR_VERSION = 0xffff;
-constexpr AccessFlags VISIBILITY = ACCESS_PUBLIC | ACCESS_PRIVATE | ACCESS_PROTECTED;
 
 void parser_reject(Parser *parser, const char *format, ...)
 {
@@ -66,7 +65,7 @@ AccessFlags parser_class_access(Parser *parser, uint16_t written)
 static bool is_legal_field_access(const Parser *parser, AccessFlags access)
 {
     constexpr AccessFlags constant = ACCESS_PUBLIC | ACCESS_STATIC | ACCESS_FINAL;
-    if (__builtin_popcount(access & VISIBILITY) > 1 ||
+    if (__builtin_popcount(access & ACCESS_VISIBILITY) > 1 ||
         ((access & ACCESS_FINAL) && (access & ACCESS_VOLATILE)))
         return false;
     if (parser->parsed->access & ACCESS_INTERFACE)
@@ -78,14 +77,14 @@ static bool is_legal_method_access(const Parser *parser, AccessFlags access, boo
 {
     constexpr AccessFlags concrete_only = ACCESS_FINAL | ACCESS_NATIVE | ACCESS_PRIVATE | ACCESS_STATIC;
     constexpr AccessFlags class_only = ACCESS_PROTECTED | ACCESS_FINAL | ACCESS_NATIVE | ACCESS_SYNCHRONIZED;
-    if (__builtin_popcount(access & VISIBILITY) > 1 ||
+    if (__builtin_popcount(access & ACCESS_VISIBILITY) > 1 ||
         ((access & ACCESS_ABSTRACT) && (access & concrete_only)))
         return false;
     if (parser->parsed->access & ACCESS_INTERFACE) {
         if (parser->file->major_version < 49)
             access &= ~ACCESS_SYNCHRONIZED;
         bool may_have_code = parser->file->major_version >= 52;
-        return !is_constructor && (access & VISIBILITY) && !(access & class_only) &&
+        return !is_constructor && (access & ACCESS_VISIBILITY) && !(access & class_only) &&
                (may_have_code || (access & ACCESS_ABSTRACT));
     }
     if (is_constructor && (access & ACCESS_BRIDGE) && parser->file->major_version >= 49)
@@ -160,7 +159,7 @@ static ParsedMember *read_members(Parser *parser, AttributePlace place, uint16_t
     MemberKey *keys = ARENA_ARRAY(parser->arena, MemberKey, checks ? *count : 0);
     for (uint32_t i = 0; i < *count; i++) {
         ParsedMember *member = &members[i];
-        member->access = (AccessFlags)parser_u2(parser);
+        member->access = parser_u2(parser) & (place == PLACE_FIELD ? ACCESS_OF_FIELDS : ACCESS_OF_METHODS);
         member->name_index = parser_constant(parser, TAG_UTF8);
         member->descriptor_index = parser_constant(parser, TAG_UTF8);
         if (checks) {

@@ -10,9 +10,6 @@
 #define PARAMETER "java/lang/reflect/Parameter"
 #define COMPONENT "java/lang/reflect/RecordComponent"
 
-constexpr int32_t METHOD_MODIFIERS = 0x1dff;
-constexpr int32_t FIELD_MODIFIERS = 0x50df;
-
 /* Method and Constructor each declare these for themselves. */
 typedef struct {
     KnownClass class;
@@ -98,8 +95,7 @@ Object *reflect_method(Thread *thread, Method *method)
         return nullptr;
     OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->slot)) =
         (int32_t)(method - holder->methods);
-    OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->modifiers)) =
-        method->access & METHOD_MODIFIERS;
+    OBJECT_FIELD(int32_t, handle_get(result), known_offset(&layout->modifiers)) = method->access;
     store_field(thread, result, known_offset(&layout->holder), class_mirror(holder));
     store_field(thread, result, known_offset(&layout->parameter_types), parameter_types(thread, method));
     store_field(thread, result, known_offset(&layout->exception_types), exception_types(thread, method));
@@ -128,8 +124,7 @@ Object *reflect_field(Thread *thread, Field *field)
         return nullptr;
     OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "slot")) =
         (int32_t)(field - holder->fields);
-    OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "modifiers")) =
-        field->access & FIELD_MODIFIERS;
+    OBJECT_FIELD(int32_t, handle_get(result), FIELD_OFFSET(FIELD, "modifiers")) = field->access;
     OBJECT_FIELD(bool, handle_get(result), FIELD_OFFSET(FIELD, "trustedFinal")) =
         field_is_trusted_final(field);
     store_field(thread, result, FIELD_OFFSET(FIELD, "clazz"), class_mirror(holder));

@@ -18,19 +18,18 @@ static AccessFlags declared_access(const Class *class)
         uint16_t index = read_u2(inner.bytes + at);
         if (constant_tag(&class->file, index) == TAG_CLASS &&
             constant_first(&class->file, index) == constant_first(&class->file, class->this_index))
-            return read_u2(inner.bytes + at + 6);
+            return read_u2(inner.bytes + at + 6) & ACCESS_OF_NESTED_CLASSES;
     }
     return class->access;
 }
 
 AccessFlags class_modifiers(const Class *class)
 {
-    constexpr AccessFlags VISIBILITY = ACCESS_PUBLIC | ACCESS_PRIVATE | ACCESS_PROTECTED;
     if (class_is_array(class))
-        return (class_modifiers(class_component(class)) & VISIBILITY) | ACCESS_ABSTRACT | ACCESS_FINAL;
+        return (class_modifiers(class_component(class)) & ACCESS_VISIBILITY) | ACCESS_ABSTRACT | ACCESS_FINAL;
     if (class_is_primitive(class))
         return class->access;
-    return declared_access(class) & (AccessFlags) ~(ACCESS_SUPER | ACCESS_MODULE);
+    return declared_access(class) & (AccessFlags)~ACCESS_SUPER;
 }
 
 void mirror_create(Thread *thread, Class *class)
