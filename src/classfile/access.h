@@ -34,6 +34,12 @@ constexpr AccessFlags ACCESS_OF_METHODS = ACCESS_OF_MEMBERS | ACCESS_SYNCHRONIZE
 constexpr AccessFlags ACCESS_OF_NESTED_CLASSES =
     ACCESS_OF_MEMBERS | ACCESS_INTERFACE | ACCESS_ABSTRACT | ACCESS_ANNOTATION | ACCESS_ENUM;
 
+/* A class's flags. Before version 50, an interface need not say that it is abstract. */
+static inline AccessFlags access_with_implied(AccessFlags written, uint16_t major_version)
+{
+    return (written & ACCESS_INTERFACE) && major_version < 50 ? written | ACCESS_ABSTRACT : written;
+}
+
 /* name, bit, the annotation's descriptor */
 #define VM_ANNOTATIONS(X)                                                             \
     X(CALLER_SENSITIVE, 0, "Ljdk/internal/reflect/CallerSensitive;")                  \

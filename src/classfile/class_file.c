@@ -47,9 +47,7 @@ static const char *version_complaint(const Parser *parser)
 
 AccessFlags parser_class_access(Parser *parser, uint16_t written)
 {
-    AccessFlags access = (AccessFlags)written;
-    if ((access & ACCESS_INTERFACE) && parser->file->major_version < 50)
-        access |= ACCESS_ABSTRACT;
+    AccessFlags access = access_with_implied((AccessFlags)written, parser->file->major_version);
     bool is_modern = parser->file->major_version >= 49;
     bool is_illegal = (access & ACCESS_ABSTRACT) && (access & ACCESS_FINAL);
     if (access & ACCESS_INTERFACE)

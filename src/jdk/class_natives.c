@@ -143,6 +143,10 @@ static Slot declaring_class(Thread *thread, Arguments arguments)
     AttributeTable row = inner_class_row(class, class);
     if (!row.count || !table_cell(row, 0, INNER_OUTER))
         return RESULT_VOID;
+
+    /* The library follows these outwards, and would never reach the end. */
+    if (names(class, table_cell(row, 0, INNER_OUTER), class))
+        return RESULT_VOID;
     const Class *outer = load_named(thread, class, table_cell(row, 0, INNER_OUTER));
     if (outer && !inner_class_row(outer, class).count) {
         SCRATCH_ARENA(arena);

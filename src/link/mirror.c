@@ -18,7 +18,8 @@ static AccessFlags declared_access(const Class *class)
         uint16_t index = read_u2(inner.bytes + at);
         if (constant_tag(&class->file, index) == TAG_CLASS &&
             constant_first(&class->file, index) == constant_first(&class->file, class->this_index))
-            return read_u2(inner.bytes + at + 6) & ACCESS_OF_NESTED_CLASSES;
+            return access_with_implied(read_u2(inner.bytes + at + 6) & ACCESS_OF_NESTED_CLASSES,
+                                       class->file.major_version);
     }
     return class->access;
 }

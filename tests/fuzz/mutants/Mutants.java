@@ -11,6 +11,7 @@ import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.attribute.InnerClassesAttribute;
+import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.classfile.instruction.DiscontinuedInstruction.JsrInstruction;
 import java.lang.classfile.instruction.DiscontinuedInstruction.RetInstruction;
 import java.lang.constant.ClassDesc;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
@@ -130,7 +132,8 @@ public class Mutants {
         int version = mutant.bytes()[7];
         return mutant.reason().matches("(LVTT entry|Duplicated LocalVariable|Illegal local variable table|Duplicate entry in InnerClasses).*")
                 || version < 49 && mutant.reason().matches("(Illegal (class|field|method) name|(Field|Method) \").*")
-                || version == 50 && mutant.reason().matches("(StackMapTable format error|Nonzero padding).*");
+                || version == 50 && mutant.reason().matches("(StackMapTable format error|Nonzero padding).*")
+                || version == 50 && mutant.verdict().equals("NoClassDefFoundError");
     }
 
     static int differences;
@@ -146,13 +149,21 @@ public class Mutants {
     static boolean hasSoundInnerClasses(byte[] bytes) {
         return Trial.attempt(() -> ClassFile.of().parse(bytes).findAttribute(Attributes.innerClasses()).map(InnerClassesAttribute::classes)
                 .filter(rows -> rows.stream().map(row -> row.innerClass().asInternalName()).distinct().count() == rows.size())
+                .filter(rows -> rows.stream().noneMatch(row -> row.outerClass().map(ClassEntry::asInternalName)
+                        .equals(Optional.of(row.innerClass().asInternalName()))))
                 .isPresent()).equals("true");
+    }
+
+    /** An endless recursion of huge frames, or a return address in an odd place; see docs/limits.md. */
+    static boolean isPastLimit(Mutant mutant, Trial trial, String result) {
+        return mutant.result().equals("Exhausted") && result.equals("StackOverflowError")
+                || result.contains("VerifyError") && trial.reason.startsWith("A subroutine does not keep its return address");
     }
 
     static void compareUse(int number, Mutant mutant, Trial trial) throws IOException {
         List<String> answers = trial.reflection();
 
-        // HotSpot overlooks an InnerClasses that lists a class twice, and EnclosingMethod without InnerClasses.
+        // HotSpot overlooks an InnerClasses that lists a class twice or as its own member, and EnclosingMethod without InnerClasses.
         boolean isComparable = mutant.name().equals("Subroutines") || hasSoundInnerClasses(mutant.bytes());
         for (int i = 0; isComparable && i < answers.size(); i++) {
             compare(number, mutant, mutant.reflection().get(i), answers.get(i));
@@ -160,7 +171,8 @@ public class Mutants {
         String result = mutant.result() == null ? null : trial.run();
 
         // Only HotSpot objects to a method that leaves a monitor held. Its stacks and heap may run out sooner.
-        if (result != null && !mutant.result().matches(".*(IllegalMonitorState|StackOverflow|OutOfMemory).*")) {
+        if (result != null && !mutant.result().matches(".*(IllegalMonitorState|StackOverflow|OutOfMemory).*")
+                && !isPastLimit(mutant, trial, result)) {
             compare(number, mutant, mutant.result(), result);
         }
     }

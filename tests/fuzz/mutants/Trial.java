@@ -22,7 +22,7 @@ public class Trial extends ClassLoader {
     final String name;
     final byte[] bytes;
     Class<?> subject;
-    String reason = "";
+    String reason = ""; // the message of the last error
 
     Trial(Map<String, byte[]> specimens, String name, byte[] bytes) {
         this.specimens = specimens;
@@ -49,11 +49,13 @@ public class Trial extends ClassLoader {
         }
     }
 
-    /** Asking for its constructors links a class. */
+    /** Asking for its constructors links a class, and asking for its fields links an interface. */
     String verdict() {
         try {
             subject = loadClass(name);
-            subject.getDeclaredConstructors();
+            if (subject.getDeclaredConstructors().length == 0) {
+                subject.getDeclaredFields();
+            }
             return ACCEPTED;
         } catch (ClassNotFoundException | LinkageError | SecurityException e) {
             reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
@@ -63,7 +65,7 @@ public class Trial extends ClassLoader {
 
     /** Has the VM read the attributes again. */
     List<String> reflection() {
-        List<Callable<?>> questions = List.of(subject::getModifiers, subject::getDeclaringClass, subject::getEnclosingMethod,
+        List<Callable<?>> questions = List.of(subject::getModifiers, this::declaringClass, subject::getEnclosingMethod,
                 subject::getSimpleName, subject::getNestHost, subject::getGenericSuperclass,
                 () -> Arrays.toString(subject.getRecordComponents()), () -> Arrays.toString(subject.getDeclaredClasses()),
                 () -> Arrays.toString(subject.getPermittedSubclasses()), () -> Arrays.toString(subject.getAnnotations()),
@@ -72,8 +74,15 @@ public class Trial extends ClassLoader {
         return questions.stream().map(Trial::attempt).toList();
     }
 
+    /** Only HotSpot looks into the class that encloses a local one before it answers null. */
+    private Class<?> declaringClass() {
+        return subject.isLocalClass() || subject.isAnonymousClass() ? null : subject.getDeclaringClass();
+    }
+
+    /** Each may fail, and they come in no particular order. */
     private static TreeSet<String> describe(Executable[] members) {
-        return new TreeSet<>(Arrays.stream(members).map(each -> each.toGenericString() + Arrays.toString(each.getParameters())).toList());
+        return new TreeSet<>(Arrays.stream(members)
+                .map(each -> attempt(() -> each.toGenericString() + Arrays.toString(each.getParameters()))).toList());
     }
 
     String run() {
@@ -95,7 +104,7 @@ public class Trial extends ClassLoader {
                 return e.getClass().getSimpleName();
             } catch (Throwable e) {
                 // The VM makes some messages on demand. Of two missing things, either may be named.
-                e.getMessage();
+                reason = String.valueOf(e.getMessage());
                 thrown.add(e.getClass().getSimpleName().replaceFirst("^No(SuchMethod|SuchField|ClassDefFound)Error", "missing"));
                 digest += i;
             }
