@@ -15,6 +15,9 @@ constexpr uint32_t BATCH = 64;
 constexpr uint32_t STEP = 128;
 constexpr uint32_t STEPS_BETWEEN_CALLS = 64;
 
+/* Processors fetch lines in pairs. */
+constexpr size_t CACHE_LINE_PAIR = 128;
+
 Evacuation evacuation;
 
 typedef union {
@@ -331,6 +334,22 @@ void evacuation_finish(void)
     drain(evacuation.workers);
     for (Parcel parcel; work_pool_await(&parcel);)
         evacuation_work(0, &parcel);
+}
+
+static void skip_to_next_line(Extent *room)
+{
+    size_t gap = align_up((uintptr_t)room->top, CACHE_LINE_PAIR) - (uintptr_t)room->top;
+    if (gap && gap <= extent_size(*room))
+        room->top += gap;
+}
+
+/* Nothing walks a region from object to object, so a gap needs no filler. */
+void evacuation_separate(void)
+{
+    Evacuator *self = evacuation.workers;
+    drain(self);
+    skip_to_next_line(&self->survivors);
+    skip_to_next_line(&self->old->hole.room);
 }
 
 static void end_visit(Scanner scanner)

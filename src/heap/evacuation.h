@@ -45,6 +45,9 @@ void evacuation_note_slot(Reference *slot);
 void evacuation_note_fields(Object *object);
 void evacuation_finish(void);
 
+/* For worker 0: copies what its roots so far lead to, and starts its next copies on new cache lines. */
+void evacuation_separate(void);
+
 /* Scans the ranges, and copies what they lead to. */
 void evacuation_work(uint32_t worker, const Parcel *parcel);
 

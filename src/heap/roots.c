@@ -25,9 +25,19 @@ static bool is_young(const Object *object)
 
 void roots_each_strong(RootSet set, SlotAction action)
 {
-    RootVisitor *visitor = &(&(ActionVisitor){ { visit_unless_null }, action })->visitor;
     for (Thread *thread = first_thread; thread; thread = thread->next)
-        thread_visit_roots(thread, visitor);
+        roots_each_of_thread(thread, action);
+    roots_each_global(set, action);
+}
+
+void roots_each_of_thread(Thread *thread, SlotAction action)
+{
+    thread_visit_roots(thread, &(&(ActionVisitor){ { visit_unless_null }, action })->visitor);
+}
+
+void roots_each_global(RootSet set, SlotAction action)
+{
+    RootVisitor *visitor = &(&(ActionVisitor){ { visit_unless_null }, action })->visitor;
     global_handles_visit(GLOBAL_STRONG, visitor);
     if (code_visit_compilations)
         code_visit_compilations(visitor);

@@ -11,6 +11,10 @@ typedef enum : uint8_t {
 
 void roots_each_strong(RootSet set, SlotAction action);
 
+/* The same in parts. A thread's innermost frames come before its outer ones. */
+void roots_each_of_thread(Thread *thread, SlotAction action);
+void roots_each_global(RootSet set, SlotAction action);
+
 /* The action nulls a slot whose object is dead. */
 void roots_each_weak(RootSet set, SlotAction action);
 

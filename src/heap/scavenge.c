@@ -18,9 +18,15 @@ typedef struct {
     uint32_t status;
 } PinnedHeader;
 
+/* These bound the gaps that a collection leaves between the objects that threads hold. */
+constexpr uint32_t SEPARATIONS_PER_THREAD = 16;
+constexpr uint32_t SEPARATIONS_PER_COLLECTION = 512;
+
 static RegionVector condemned;
 static ObjectVector logged_objects;
 static VECTOR(PinnedHeader) pinned;
+static uint32_t separations_made;
+static uint32_t separation_limit;
 
 static void pin(Object *array)
 {
@@ -32,6 +38,30 @@ static void pin(Object *array)
         regions[region_of(array)].is_pinned = true;
         array->class.bits = FORWARDED;
         array->status = reference.bits;
+    }
+}
+
+static void visit_thread_root(Reference *slot)
+{
+    bool separates = separations_made < separation_limit && generation_of(*slot) == GENERATION_CONDEMNED &&
+                     !object_is_forwarded(reference_decode(*slot));
+    evacuation_visit_root(slot);
+    if (separates) {
+        separations_made++;
+        evacuation_separate();
+    }
+}
+
+/* What the innermost frames hold is what their thread is about to write. Packed together, such objects would
+ * share cache lines with other threads', which they did not do in the buffers where they were allocated. */
+static void visit_threads(void)
+{
+    separations_made = 0;
+    for (Thread *thread = first_thread; thread; thread = thread->next) {
+        separation_limit = separations_made + SEPARATIONS_PER_THREAD;
+        if (separation_limit > SEPARATIONS_PER_COLLECTION)
+            separation_limit = SEPARATIONS_PER_COLLECTION;
+        roots_each_of_thread(thread, visit_thread_root);
     }
 }
 
@@ -159,7 +189,8 @@ ScavengeResult scavenge(uint32_t survivor_regions)
     prepare_workers(survivor_regions);
     work_pool_open(&shared_log.ranges, evacuation_work);
     roots_each_pinned(pin);
-    roots_each_strong(roots, evacuation_visit_root);
+    visit_threads();
+    roots_each_global(roots, evacuation_visit_root);
     scan_logged_objects();
     finish_tracing();
     references_process(&evacuation.workers[0].discovered,
