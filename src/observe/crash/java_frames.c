@@ -14,6 +14,8 @@ constexpr size_t LEAF_STACK_WORDS = 4096;
 
 /* ---- Finding the newest frame ---- */
 
+/* These guess. They read any word of the Java stack, those between a leaf routine's variables included. */
+
 JavaFrames java_frames_saved(const Thread *thread)
 {
     return (JavaFrames){ .walker = walker_start(&thread->head.top), .lines_left = LINE_LIMIT };
@@ -25,7 +27,7 @@ static bool is_return_address(CodeAddress pc)
     return pc == stub_return_to_interpreter || (code && code_site(code, pc));
 }
 
-static bool is_frame(const Thread *thread, const FrameLink *frame)
+MAY_READ_A_STALE_FRAME static bool is_frame(const Thread *thread, const FrameLink *frame)
 {
     return (uintptr_t)frame % alignof(FrameLink) == 0 &&
            thread_java_stack_contains(thread, (uintptr_t)(frame + 1)) && frame->caller > frame &&
@@ -33,7 +35,7 @@ static bool is_frame(const Thread *thread, const FrameLink *frame)
            is_return_address(frame->return_address);
 }
 
-static bool start_below(JavaFrames *frames, const Thread *thread, FrameLink *frame)
+MAY_READ_A_STALE_FRAME static bool start_below(JavaFrames *frames, const Thread *thread, FrameLink *frame)
 {
     if (!is_frame(thread, frame))
         return false;
@@ -44,7 +46,8 @@ static bool start_below(JavaFrames *frames, const Thread *thread, FrameLink *fra
 }
 
 /* The interpreter's handlers get the thread, the instruction and the frame in r12, r13 and r15. */
-static bool recover_interpreted(JavaFrames *frames, const Thread *thread, const greg_t *registers)
+MAY_READ_A_STALE_FRAME static bool recover_interpreted(JavaFrames *frames, const Thread *thread,
+                                                       const greg_t *registers)
 {
     FrameLink *frame = (FrameLink *)registers[REGISTER_JAVA_FRAME];
     if (registers[REGISTER_THREAD] != (greg_t)thread || thread->state != THREAD_RUNNING ||
@@ -59,7 +62,8 @@ static bool recover_interpreted(JavaFrames *frames, const Thread *thread, const 
 }
 
 /* In a stub or a leaf routine, the newest frame is that of the first return address on the stack. */
-static bool recover_caller(JavaFrames *frames, const Thread *thread, const greg_t *registers)
+MAY_READ_A_STALE_FRAME static bool recover_caller(JavaFrames *frames, const Thread *thread,
+                                                  const greg_t *registers)
 {
     CodeAddress *word = (CodeAddress *)registers[REGISTER_STACK];
     for (size_t i = 0; i < LEAF_STACK_WORDS && thread_java_stack_contains(thread, (uintptr_t)word);
@@ -79,7 +83,8 @@ static bool recover_caller(JavaFrames *frames, const Thread *thread, const greg_
     return false;
 }
 
-bool java_frames_recover(JavaFrames *frames, const Thread *thread, const greg_t *registers)
+MAY_READ_A_STALE_FRAME bool java_frames_recover(JavaFrames *frames, const Thread *thread,
+                                                const greg_t *registers)
 {
     if (!thread_java_stack_contains(thread, (uintptr_t)registers[REGISTER_STACK]))
         return recover_interpreted(frames, thread, registers);
